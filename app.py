@@ -1,0 +1,27 @@
+"""Tokenloupe's navigation and tokenizer picker. Run it with `streamlit run app.py`."""
+
+import streamlit as st
+
+from tokenloupe.ui import shell
+from tokenloupe.ui.address import read_address, write_address
+from tokenloupe.ui.bench.routes import routes
+from tokenloupe.ui.picker import draw_picker
+from tokenloupe.ui.visit import current_visit
+
+PAGES = ("Explore", "Compare")
+ABOUT_SEVERAL_TOKENIZERS = ("Compare",)
+
+
+def main() -> None:
+    pages = [st.Page(f"pages/{title.lower()}.py", title=title, default=title == PAGES[0]) for title in PAGES]
+    page = st.navigation(pages, position="top")
+    shell.apply_look(page.title)
+    visit = current_visit()
+    read_address(visit)
+    draw_picker(visit, several=page.title in ABOUT_SEVERAL_TOKENIZERS)
+    write_address(visit)
+    shell.show_messages(visit)
+    page.run()
+
+
+app = st.App(main, routes=routes(), lifespan=shell.lifespan)

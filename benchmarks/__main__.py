@@ -1,0 +1,10 @@
+"""`python -m benchmarks [SUITE]...`"""
+
+import sys
+from importlib import import_module
+
+SUITES = ("pasting",)
+
+for suite in sys.argv[1:] or SUITES:
+    print(f"\n## {suite}\n\n| Case | Tokenloupe | Reference | Ratio | Target |\n|---|---|---|---|---|")
+    import_module(f"benchmarks.{suite}").run()

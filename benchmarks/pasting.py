@@ -1,0 +1,120 @@
+"""Typing, pasting and scrolling, against the fastest other explorer's method and the library itself."""
+
+import html
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page
+from tokenizers import Tokenizer
+from tokenizers.tools import EncodingVisualizer
+
+from benchmarks.driving import keystroke, open_page, paste
+from benchmarks.measuring import GPT2, median, report, report_faster, report_under, report_within, seconds
+from benchmarks.texts import NATIVE, prose
+from tests.serving import ROOT, chromium, free_port, running, serving
+from tokenloupe.config.find import find
+
+_PASTE_TARGETS = {10_000: 1.5, 100_000: 4, 1_000_000: 7}
+
+
+def run() -> None:
+    tokenizer = Tokenizer.from_buffer(find(GPT2).data)
+    with chromium() as browser, serving(GPT2) as server:
+        page = open_page(browser, server.url, tokenizer=GPT2)
+        report_within(
+            "Keystroke at 1,000", keystroke(page, prose(1000)), "empty fragment", _empty_fragment(browser), 2
+        )
+        for size, target in _PASTE_TARGETS.items():
+            _paste(browser, page, tokenizer, size, target)
+        _compare(browser, server.url)
+
+
+def _paste(browser: Browser, page: Page, tokenizer: Tokenizer, size: int, target: float) -> None:
+    texts = [prose(size, seed) for seed in range(5)]
+    first, complete = map(statistics.median, zip(*(paste(page, text) for text in texts), strict=True))
+    longest_frame, nodes = page.evaluate("scrollThrough(120)")
+    static = median(lambda index: _static_page(browser, lambda: _spans(tokenizer, texts[index])), 3)
+    case = f"Paste {size:,}"
+    report_faster(case, complete, "static page", static, target)
+    report_within(
+        case, complete, "bare `encode`", median(lambda index: seconds(lambda: tokenizer.encode(texts[index])))
+    )
+    if size == 10_000:
+        visualizer = EncodingVisualizer(tokenizer, default_to_notebook=False)
+        theirs = median(lambda index: _static_page(browser, lambda: visualizer(texts[index])), 3)
+        report_faster(case, complete, "EncodingVisualizer", theirs)
+    if size == 1_000_000:
+        report_faster(f"{case}, first screen", first, "static page", static, 40)
+        report_under(f"Scrolling {size:,}, longest frame", longest_frame, 0.05)
+    report(f"Scrolling {size:,}, most nodes", f"{nodes:,}")
+
+
+def _spans(tokenizer: Tokenizer, text: str) -> str:
+    style = "body{white-space:pre-wrap;font-family:monospace}" + "".join(
+        f".c{hue}{{background:hsl({hue * 45} 70% 85%)}}" for hue in range(8)
+    )
+    offsets = enumerate(tokenizer.encode(text).offsets)
+    spans = (
+        f'<span class="c{index % 8}">{html.escape(text[start:end])}</span>' for index, (start, end) in offsets
+    )
+    return f'<!doctype html><meta charset="utf-8"><style>{style}</style>{"".join(spans)}'
+
+
+def _static_page(browser: Browser, render: Callable[[], str]) -> float:
+    """Encode, write one span for each token, and load that page until it is painted."""
+    with (
+        browser.new_page(viewport={"width": 1280, "height": 900}) as page,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        file = Path(folder) / "page.html"
+        file.write_text("")
+        # The first file that a tab opens also starts a process, which is not the method's cost.
+        page.goto(file.as_uri())
+
+        def show() -> None:
+            file.write_text(render(), encoding="utf-8")
+            page.goto(file.as_uri() + "?again", timeout=120_000)
+            page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+        return seconds(show)
+
+
+def _empty_fragment(browser: Browser) -> float:
+    port = free_port()
+    script = Path(__file__).with_name("empty_fragment.py")
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        script,
+        f"--server.port={port}",
+        "--server.headless=true",
+    ]
+    # In the checkout, so that it runs with the app's own settings.
+    with running(command, port, cwd=ROOT) as server, open_page(browser, server.url) as page:
+        return keystroke(page, prose(1000))
+
+
+def _compare(browser: Browser, url: str) -> None:
+    """Each tokenizer's own kind of text in turn, so that every track has tokens and trouble."""
+    texts = [
+        "".join(make(500, seed * 50 + part) for part in range(50) for make in NATIVE.values())
+        for seed in range(5)
+    ]
+
+    def timed(path: str, **query: str) -> float:
+        with open_page(browser, url + path, **query) as page:
+            return median(lambda index: paste(page, texts[index])[1])
+
+    slowest = max(timed("", tokenizer=name) for name in NATIVE)
+    report_within(
+        "Compare the bundled four, 100,000",
+        timed("/compare", tokenizer="protein"),
+        "slowest alone",
+        slowest,
+        2.5,
+    )

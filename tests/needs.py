@@ -1,0 +1,35 @@
+"""What some tests need from the machine. Without it they skip, except under CI, where they fail."""
+
+import os
+import shutil
+from functools import cache
+
+import pytest
+
+from tokenloupe.config.hub import download
+from tokenloupe.errors import Refusal
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def browser_path():
+    names = [os.environ["TOKENLOUPE_BROWSER"]] if os.environ.get("TOKENLOUPE_BROWSER") else BROWSERS
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or unavailable("No Chromium or Chrome on PATH or in TOKENLOUPE_BROWSER.")
+
+
+@cache
+def _download(name):
+    try:
+        return download(name)
+    except Refusal as refusal:
+        return refusal
+
+
+def hub(name):
+    found = _download(name)
+    return unavailable(f"This test needs the Hub: {found}") if isinstance(found, Refusal) else found

@@ -1,0 +1,74 @@
+"""A real server on a free loopback port, and a real browser to drive it."""
+
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.needs import browser_path
+
+ROOT = Path(__file__).parents[1]
+QUIET_BROWSER = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-gpu",
+]
+
+
+@dataclass
+class Server:
+    url: str
+    process: subprocess.Popen
+    log: Path
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(command, port, **options):
+    url = f"http://127.0.0.1:{port}"
+    with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("w") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log, stdin=subprocess.DEVNULL, **options)
+        try:
+            deadline = time.monotonic() + 90
+            while not _answers(url):
+                assert process.poll() is None and time.monotonic() < deadline, Path(log.name).read_text()
+                time.sleep(0.05)
+            yield Server(url, process, Path(log.name))
+        finally:
+            process.terminate()
+            process.wait(20)
+
+
+def serving(*arguments, program=(sys.executable, "-m", "tokenloupe"), **options):
+    port = free_port()
+    return running(
+        [*program, "serve", *map(str, arguments), "--no-browser", "--port", str(port)], port, **options
+    )
+
+
+@contextmanager
+def chromium():
+    path = browser_path()
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET_BROWSER)
+
+
+def _answers(url):
+    try:
+        urllib.request.urlopen(f"{url}/_stcore/health", timeout=1).close()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""Questions about several tokenizers, many texts or a whole vocabulary."""

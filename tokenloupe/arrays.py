@@ -1,0 +1,67 @@
+"""Column operations that several stages share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+Array = np.ndarray
+
+
+def bounds_of(lengths: Array) -> Array:
+    """Where consecutive items of these lengths start, and where the last ends: [2, 3] → [0, 2, 5]."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def lengths_of(items: Sequence) -> Array:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """Several ranges end to end: starts [5, 0] and lengths [2, 3] → [5, 6, 0, 1, 2]."""
+    bounds = bounds_of(lengths)
+    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+
+
+def coverage(starts: Array, ends: Array, size: int) -> Array:
+    """Which of `size` positions lie in at least one of the ranges."""
+    if not len(starts):
+        return np.zeros(size, bool)
+    change = np.bincount(starts, minlength=size + 1) - np.bincount(ends, minlength=size + 1)
+    return np.cumsum(change[:size]) > 0
+
+
+def run_bounds(values: Array) -> Array:
+    """The bounds of the maximal runs of equal values: [7, 7, 1] → [0, 2, 3]."""
+    if not len(values):
+        return np.zeros(1, np.int64)
+    return np.concatenate(([0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]))
+
+
+@dataclass(frozen=True)
+class Strings:
+    """A column of strings held as one, which passes between processes far faster than a list."""
+
+    joined: str
+    bounds: Array
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> "Strings":
+        return cls("".join(strings), bounds_of(lengths_of(strings)).astype(np.int32))
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __getitem__(self, index: int) -> str:
+        return self.joined[self.bounds[index] : self.bounds[index + 1]]
+
+    def __iter__(self) -> Iterator[str]:
+        joined = self.joined
+        return (joined[start:end] for start, end in pairwise(self.bounds.tolist()))
+
+    def __add__(self, other: "Strings") -> "Strings":
+        bounds = np.concatenate((self.bounds, other.bounds[1:] + self.bounds[-1]))
+        return Strings(self.joined + other.joined, bounds)

@@ -1,0 +1,66 @@
+"""What is known of a loaded tokenizer, as plain data that is cheap to pass around."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from tokenloupe.config.steps import Json, Stage, Step
+
+
+@dataclass(frozen=True)
+class AddedToken:
+    id: int
+    """The id that the library gave it, which may not be the one in the file."""
+    content: str
+    special: bool
+    normalized: bool
+    single_word: bool
+    lstrip: bool
+    rstrip: bool
+
+    def matches(self, source: str) -> bool:
+        """Whether a token with this id and source text was matched whole, not made by the model."""
+        return source == self.content or (
+            (self.lstrip or self.rstrip) and source.strip() == self.content.strip()
+        )
+
+
+@dataclass(frozen=True)
+class Description:
+    steps: tuple[Step, ...]
+    """Normalizers, pre-tokenizers, the model (without its vocabulary), post-processors and decoders."""
+    added: tuple[AddedToken, ...]
+    vocabulary_size: int
+    unknown_token: str | None
+    unknown_id: int | None
+    unknown_in_model: bool
+    truncation: Json | None
+    padding: Json | None
+    notes: tuple[str, ...] = ()
+    """What a reader of any result should know about this file."""
+
+    def stage(self, stage: Stage) -> list[Step]:
+        return [step for step in self.steps if step.stage == stage]
+
+    @cached_property
+    def model(self) -> Step:
+        return self.stage("model")[0]
+
+    @cached_property
+    def added_by_id(self) -> dict[int, AddedToken]:
+        return {token.id: token for token in self.added}
+
+    @cached_property
+    def byte_level(self) -> bool:
+        """Whether the model sees bytes spelled as characters (Ġ for a space)."""
+        steps = self.stage("normalizer") + self.stage("pre_tokenizer")
+        return any(step.kind == "ByteLevel" for step in steps)
+
+    @property
+    def affixed(self) -> bool:
+        """Whether the model marks the inside or the end of a word, as in ##ing or ing</w>."""
+        settings = self.model.settings
+        return bool(settings.get("continuing_subword_prefix") or settings.get("end_of_word_suffix"))
+
+    @property
+    def dropout(self) -> float:
+        return self.model.settings.get("dropout") or 0.0

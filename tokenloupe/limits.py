@@ -1,0 +1,30 @@
+"""Every limit of the product. docs/limits.md lists them for users."""
+
+MEGABYTE = 1_000_000
+
+SCREEN_CHARACTERS = 2_000_000
+RECORD_CHARACTERS = 5_000_000
+TOKENIZER_BYTES = 100 * MEGABYTE
+CALL_SECONDS = 30.0
+CALL_MEMORY_BYTES = 4 * 1024**3
+
+
+def text_too_long(characters: str) -> str:
+    return (
+        f"This text has {characters} characters, and the limit for one text on screen is "
+        f"{SCREEN_CHARACTERS:,}. The previous text is kept. Paste a part of it, or use the command line."
+    )
+
+
+def record_too_long(characters: int) -> str:
+    return (
+        f"it has {characters:,} characters, and the limit for one library call is "
+        f"{RECORD_CHARACTERS:,}. Split it into shorter records."
+    )
+
+
+def tokenizer_too_large(size: int) -> str:
+    return (
+        f"This file has {size / MEGABYTE:,.0f} MB, and the limit for a tokenizer.json is "
+        f"{TOKENIZER_BYTES // MEGABYTE} MB. Check that it is the tokenizer and not the model's weights."
+    )

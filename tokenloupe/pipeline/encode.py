@@ -1,0 +1,77 @@
+"""The pipeline's front door: a text, or a pair, to its `Trace`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tokenloupe import limits, workers
+from tokenloupe.arrays import coverage
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.config.source import Source
+from tokenloupe.errors import LibraryError
+from tokenloupe.pipeline.failures import explain_failure
+from tokenloupe.pipeline.fates import trace_own
+from tokenloupe.pipeline.finishing import finish
+from tokenloupe.pipeline.options import AS_IN_FILE, Options
+from tokenloupe.pipeline.trace import Fate, Rewrites, Tokens, Trace, failed_whole
+
+
+def encode(
+    source: Source,
+    text: str,
+    options: Options = AS_IN_FILE,
+    second: str | None = None,
+    cancel: workers.Cancel | None = None,
+) -> Trace:
+    """Trace a text in a worker. Raises `Refusal` only if the tokenizer does not load."""
+    workers.describe(source)
+    whole = text + (second or "")
+    if len(whole) > limits.RECORD_CHARACTERS:
+        return failed_whole(whole, limits.record_too_long(len(whole)))
+    try:
+        return workers.run(trace_text, source, text, options, second, cancel=cancel)
+    except workers.WorkerLost as lost:
+        return failed_whole(whole, str(lost))
+
+
+def trace_text(loaded: Loaded, text: str, options: Options = AS_IN_FILE, second: str | None = None) -> Trace:
+    trace, encoded = trace_own(loaded, text)
+    texts = [encoded]
+    if second is not None:
+        other, encoded = trace_own(loaded, second)
+        trace = _join(trace, other)
+        texts.append(encoded)
+    if trace.error:
+        return trace
+    try:
+        finished = finish(loaded, trace.tokens, [text for text in texts if text], options)
+    except LibraryError as error:
+        return replace(trace, error=explain_failure(loaded.description, error))
+
+    cut = np.ones(len(trace.tokens), bool)
+    cut[finished.rows.own[finished.rows.own >= 0]] = False
+    if cut.any():
+        truncated = coverage(trace.tokens.starts[cut], trace.tokens.ends[cut], len(trace.text))
+        trace.fates[truncated & (trace.fates < Fate.TRUNCATED)] = Fate.TRUNCATED
+    return replace(trace, rows=finished.rows, window=finished.window, windows=finished.windows)
+
+
+def _join(first: Trace, second: Trace) -> Trace:
+    shift = len(first.text)
+    tokens = Tokens(
+        np.concatenate((first.tokens.ids, second.tokens.ids)),
+        first.tokens.spellings + second.tokens.spellings,
+        np.concatenate((first.tokens.starts, second.tokens.starts + shift)),
+        np.concatenate((first.tokens.ends, second.tokens.ends + shift)),
+    )
+    one, two = (trace.rewrites or Rewrites("", np.zeros(0, np.int32)) for trace in (first, second))
+    return Trace(
+        first.text + second.text,
+        np.concatenate((first.fates, second.fates)),
+        np.concatenate((first.removed_by, second.removed_by)),
+        np.concatenate((first.rewritten_by, second.rewritten_by)),
+        tokens,
+        error=first.error or second.error,
+        rewrites=Rewrites(one.text + two.text, np.concatenate((one.origins, two.origins + shift))),
+        second_start=shift,
+    )

@@ -1,0 +1,96 @@
+"""Truncation, the post-processor and padding: from a text's own tokens to what the library returns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from tokenizers import Encoding, Tokenizer, processors
+
+from tokenloupe.arrays import Array, Strings
+from tokenloupe.config.description import Description
+from tokenloupe.config.loaded import Loaded, assemble
+from tokenloupe.config.steps import as_sequence
+from tokenloupe.errors import library_call
+from tokenloupe.pipeline.columns import Encoded, integers, offsets_of
+from tokenloupe.pipeline.options import Options
+from tokenloupe.pipeline.trace import Rows, Tokens
+
+_STAND_IN_MODEL = {"type": "BPE", "vocab": {"a": 0, "b": 1}, "merges": []}
+
+
+@dataclass(frozen=True)
+class Finished:
+    rows: Rows
+    window: int = 0
+    windows: int = 1
+
+
+def finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Options) -> Finished:
+    """`texts` holds one encoded text or a pair, and `tokens` their tokens end to end."""
+    if len(texts) == 1 and _changes_nothing(loaded.description, options):
+        zeros = np.zeros(len(tokens), np.uint8)
+        own = np.arange(len(tokens), dtype=np.int32)
+        return Finished(Rows(tokens.ids, tokens.spellings, texts[0].offsets, zeros, zeros, zeros + 1, own))
+
+    finisher = make_finisher(loaded, options)
+    encodings = [texts[0].merged(), *(_as_second(text.merged()) for text in texts[1:])]
+    windows = _post_process(finisher, encodings, options)
+    window = min(options.window, len(windows) - 1)
+    final = windows[window]
+    inserted = integers(final.special_tokens_mask).astype(np.uint8)
+    kept = inserted == 0
+    own = np.full(len(final), -1, np.int32)
+    if len(texts) == 1 and len(windows) == 1 and np.count_nonzero(kept) == len(tokens):
+        own[kept] = np.arange(len(tokens))
+    else:
+        own[kept] = _kept_tokens(finisher, [len(text.ids) for text in texts], options, window)[kept]
+    offsets = offsets_of(final)
+    offsets[kept] += np.concatenate([text.shifts for text in texts])[own[kept], None]
+    attention = integers(final.attention_mask).astype(np.uint8)
+    rows = Rows(
+        integers(final.ids),
+        Strings.of(final.tokens),
+        offsets,
+        integers(final.type_ids),
+        inserted,
+        attention,
+        own,
+    )
+    return Finished(rows, window, len(windows))
+
+
+def make_finisher(loaded: Loaded, options: Options) -> Tokenizer:
+    """A tokenizer with only the last three stages. They need no vocabulary."""
+    description = loaded.description
+    with library_call():
+        return assemble(
+            _STAND_IN_MODEL,
+            truncation=options.truncation(description),
+            post_processor=as_sequence(description.stage("post_processor")),
+            padding=options.padding(description),
+        )
+
+
+def _changes_nothing(description: Description, options: Options) -> bool:
+    return not (options.truncation(description) or options.padding(description)) and all(
+        step.kind == "ByteLevel" and not step.settings["trim_offsets"]
+        for step in description.stage("post_processor")
+    )
+
+
+def _as_second(encoding: Encoding) -> Encoding:
+    """Give an encoding type id 1, as `encode` does for the second text before any post-processor runs."""
+    return processors.TemplateProcessing(single="$A:1").process(encoding)
+
+
+def _post_process(finisher: Tokenizer, encodings: list[Encoding], options: Options) -> list[Encoding]:
+    with library_call():
+        final = finisher.post_process(*encodings, add_special_tokens=options.special_tokens)
+    return [final, *final.overflowing]
+
+
+def _kept_tokens(finisher: Tokenizer, counts: list[int], options: Options, window: int) -> Array:
+    """Which own token each row is, learned by finishing stand-ins whose offsets are their indices."""
+    counter = assemble(_STAND_IN_MODEL)
+    stand_ins = [counter.encode(letter * count) for letter, count in zip("ab", counts, strict=False)]
+    final = _post_process(finisher, stand_ins, options)[window]
+    return offsets_of(final)[:, 0] + counts[0] * (integers(final.ids) == 1)

@@ -1,0 +1,63 @@
+"""Where tokens with no source text stand in relation to the text."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from tokenloupe.arrays import Array
+from tokenloupe.pipeline.trace import Rows, Trace
+
+
+@dataclass(frozen=True)
+class Inserted:
+    position: int
+    row: int
+    count: int
+    """More than one for padding, which is collapsed."""
+    kind: Literal["inserted", "padding"]
+
+
+def collapse_padding(rows: Rows) -> Array:
+    """The indices of all rows but the second and later of the padding."""
+    shown = rows.attention_mask != 0
+    if not shown.all():
+        shown[np.argmin(shown)] = True
+    return np.flatnonzero(shown)
+
+
+def find_inserted(trace: Trace) -> list[Inserted]:
+    rows, tokens = trace.rows, trace.tokens
+    if rows is None or rows.own.min(initial=0) >= 0:
+        return []
+    shown = collapse_padding(rows)
+    own_rows = np.flatnonzero(rows.own >= 0)
+    padding = int(np.count_nonzero(rows.attention_mask == 0))
+    found = []
+    for row in shown[rows.own[shown] < 0].tolist():
+        before = int(np.searchsorted(own_rows, row))
+        if not len(own_rows):
+            position = 0
+        elif before:
+            position = int(tokens.ends[rows.own[own_rows[before - 1]]])
+        else:
+            position = int(tokens.starts[rows.own[own_rows[0]]])
+        is_padding = not rows.attention_mask[row]
+        found.append(
+            Inserted(position, row, padding if is_padding else 1, "padding" if is_padding else "inserted")
+        )
+    return found
+
+
+def truncation_points(trace: Trace) -> list[tuple[int, bool]]:
+    """Each position at which kept tokens meet cut ones, and whether the cut ones come first."""
+    if trace.rows is None:
+        return []
+    kept = np.zeros(len(trace.tokens), bool)
+    kept[trace.rows.own[trace.rows.own >= 0]] = True
+    if len(kept) and not kept.any():
+        return [(0, False)]
+    return [
+        (int(trace.tokens.ends[index]), False) if kept[index] else (int(trace.tokens.starts[index + 1]), True)
+        for index in np.flatnonzero(kept[1:] != kept[:-1])
+    ]

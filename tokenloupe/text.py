@@ -1,0 +1,74 @@
+"""Unicode text as code points and graphemes, and made visible for people."""
+
+import numpy as np
+import regex
+
+from tokenloupe.arrays import Array, bounds_of, lengths_of
+
+_GRAPHEME = regex.compile(r"\r|\X")
+_JOINER = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}\p{GCB=CR}\p{GCB=LF}\p{GCB=LV}\p{GCB=LVT}]")
+_INVISIBLE = regex.compile(r"[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]")
+_SYMBOLS = {" ": "·", "\n": "↵", "\t": "⇥", "\r": "␍", "\xa0": "⍽"}
+
+
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def from_code_points(codes: Array) -> str:
+    return codes.astype(np.uint32).tobytes().decode("utf-32-le", "surrogatepass")
+
+
+def alphabet(codes: Array) -> Array:
+    """The distinct code points, in order."""
+    return np.unique(codes) if len(codes) < 5000 else np.flatnonzero(np.bincount(codes))
+
+
+def continues_grapheme(text: str) -> Array | None:
+    """Which code points are drawn as part of the one before, or None where none is.
+
+    CR and LF count as two, because a tokenizer may treat them differently and each has a symbol.
+    """
+    if text.isascii() or not _JOINER.search(from_code_points(alphabet(code_points(text)))):
+        return None
+    continues = np.ones(len(text), bool)
+    continues[bounds_of(lengths_of(_GRAPHEME.findall(text)))[:-1]] = False
+    return continues
+
+
+def stand_in(character: str) -> str | None:
+    """What to draw for a character that would otherwise show nothing."""
+    if not _INVISIBLE.match(character):
+        return None
+    return _SYMBOLS.get(character) or f"‹{ord(character):04X}›"
+
+
+def visible(text: str, keep_spaces: bool = False) -> str:
+    """The text with stand-ins for whitespace and controls, which also makes it safe for a terminal."""
+
+    def replace(match: regex.Match) -> str:
+        character = match[0]
+        return character if keep_spaces and character == " " else stand_in(character) or character
+
+    return _INVISIBLE.sub(replace, text)
+
+
+def shorten(text: str, length: int = 40) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def quoted(text: str, length: int = 40) -> str:
+    """Someone's text or token, as it stands in a message."""
+    return "`" + visible(shorten(text, length)).replace("`", "ˋ") + "`" if text else "the empty string"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(part: float, whole: float) -> str:
+    """A share that never rounds to 0% or 100% unless it is exactly that."""
+    share = 100 * part / whole if whole else 0
+    if 0 < share < 1:
+        return f"{share:.1f}%" if share >= 0.1 else "<0.1%"
+    return ">99%" if 99 < share < 100 else f"{share:.0f}%"

@@ -1,0 +1,1 @@
+"""The Streamlit views, the visitor's state, and the browser component."""

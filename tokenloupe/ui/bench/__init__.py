@@ -1,0 +1,1 @@
+"""The server half of the browser component: what it shows, and how that travels."""

@@ -1,0 +1,61 @@
+"""The pieces from which a bench's layout is put together."""
+
+from collections.abc import Iterable
+
+from markupsafe import Markup
+
+from tokenloupe.config.about import Example
+from tokenloupe.ui.markup import Child, action, h, join
+
+
+def editor(label: str = "Text to tokenize") -> Markup:
+    return h("div.editor", data_editor=label)
+
+
+def panel(name: str, when: str = "result", element: str = "div") -> Markup:
+    """A place for the bench's `panel_NAME`, filled again on each result, selection or focus."""
+    return h(element, data_panel=name, data_when=when, aria_live="polite" if when == "focus" else None)
+
+
+def slot(name: str, element: str = "div") -> Markup:
+    """A place for HTML that comes with each scene."""
+    return h(element, data_slot=name)
+
+
+def tracks(label: str) -> Markup:
+    return h("div.tracks", data_testid="tracks", aria_label=label)
+
+
+def command(label: str, name: str, title: str | None = None) -> Markup:
+    """A button that the browser handles by itself."""
+    return h("button.button", label, type="button", title=title, data_command=name)
+
+
+def copy_button(label: str, panel_name: str) -> Markup:
+    return h("button.button", label, type="button", data_copy=panel_name)
+
+
+def stop_buttons(noun: str) -> Markup:
+    previous = h(
+        "button.button",
+        "‹",
+        type="button",
+        aria_label=f"Previous {noun}",
+        title=f"Previous {noun} (P)",
+        data_command="previous",
+    )
+    return h("span.group", previous, command(f"Next {noun} ›", "next", f"Next {noun} (N)"))
+
+
+def section(title: str, *children: Child, opened: bool = True) -> Markup:
+    return h("details.section", h("summary", title), *children, open=opened)
+
+
+def example_buttons(examples: Iterable[Example], text: str) -> Markup:
+    """One button for each example, and the note of the one that is showing."""
+    examples = list(examples)
+    buttons = [action(example.title, "example", text=example.text) for example in examples]
+    note = next((example.note for example in examples if example.text == text), None)
+    return join(
+        h("span.muted", "Examples") if buttons else None, buttons, h("span.muted", note) if note else None
+    )

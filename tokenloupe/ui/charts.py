@@ -1,0 +1,100 @@
+"""Plotly charts in the product's one look."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from tokenloupe.pipeline.trace import Fate
+from tokenloupe.text import percent
+from tokenloupe.ui.markup import chart_label
+
+# Okabe and Ito's colours, which people with colour blindness can tell apart.
+SERIES_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a8f98")
+_FATE_LOOKS = {
+    Fate.TOKEN: ("#56a5dc", ""),
+    Fate.UNKNOWN: ("#e69f00", "/"),
+    Fate.TRUNCATED: ("#7d8fa6", "|"),
+    Fate.LOST: ("#a04ca0", "."),
+    Fate.FAILED: ("#c0182a", "x"),
+    Fate.REMOVED: ("#b9c0ca", "-"),
+}
+
+
+def show(key: str, title: str, traces: list[dict[str, Any]], height: int = 300, **layout: Any) -> None:
+    frame = {
+        "title": {"text": title, "font": {"size": 15}, "y": 1, "yanchor": "top", "pad": {"t": 8}},
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 40, "b": 8},
+        "legend": {
+            "orientation": "h",
+            "yref": "container",
+            "y": 0,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
+    }
+    # Validation takes ten times as long as everything else here.
+    figure = go.Figure({"data": traces, "layout": frame | layout}, _validate=False)
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False}, alt=title)
+
+
+def category_axis(names: list[str], **settings: Any) -> dict[str, Any]:
+    """An axis on which values 0, 1, 2… carry these names, even if two are equal or look like numbers."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [chart_label(name) for name in names]}
+    return ticks | {"showgrid": False, "zeroline": False, "fixedrange": True} | settings
+
+
+def fates_chart(key: str, counts: dict[str, dict[Fate, int]]) -> None:
+    totals = [sum(fates.values()) for fates in counts.values()]
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": fate.label,
+            "y": list(range(len(counts))),
+            "x": [fates[fate] / (total or 1) for fates, total in zip(counts.values(), totals, strict=True)],
+            "hovertext": [
+                f"{fates[fate]:,} {fate.label} ({percent(fates[fate], total)})"
+                for fates, total in zip(counts.values(), totals, strict=True)
+            ],
+            "hoverinfo": "text",
+            "marker": {
+                "color": colour,
+                "pattern": {"shape": pattern, "fillmode": "overlay", "solidity": 0.2},
+            },
+        }
+        for fate, (colour, pattern) in _FATE_LOOKS.items()
+        if any(fates[fate] for fates in counts.values())
+    ]
+    show(
+        key,
+        "Share of characters in each fate",
+        bars,
+        height=130 + 42 * len(counts),
+        barmode="stack",
+        showlegend=True,
+        xaxis={"tickformat": ".0%", "range": [0, 1], "fixedrange": True},
+        yaxis=category_axis(list(counts), autorange="reversed"),
+    )
+
+
+def agreement_chart(key: str, names: list[str], shares: list[list[float | None]]) -> None:
+    heatmap = {
+        "type": "heatmap",
+        "z": shares,
+        "text": [["–" if share is None else percent(share, 1) for share in row] for row in shares],
+        "texttemplate": "%{text}",
+        "hoverinfo": "skip",
+        "colorscale": [[0, "#e3f0fa"], [1, "#0b66a3"]],
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 3,
+        "ygap": 3,
+        "showscale": False,
+    }
+    axes: dict[str, Any] = {
+        "xaxis": category_axis(names),
+        "yaxis": category_axis(names, autorange="reversed"),
+    }
+    show(key, "Token boundaries that two tokenizers share", [heatmap], height=130 + 42 * len(names), **axes)

@@ -1,0 +1,25 @@
+"""Texts that pages open on when the visitor has entered none."""
+
+from tokenloupe.config.about import Example
+from tokenloupe.config.source import Source
+
+GENERAL = (
+    Example("A sentence", "Tokenizers split text unbelievably fast, don't they?"),
+    Example("Many scripts", "Naïve café 日本語 שלום नमस्ते 👩‍🔬"),
+    Example("Code", "for i in range(10):\n    total += 3.14 * i"),
+)
+COMPARISON = (
+    Example(
+        "Four alphabets",
+        "GATTACA-SH-X-acgt<nl>",
+        "Each tokenizer knows a part of this text, and each meets the rest in its own way.",
+    ),
+)
+
+
+def examples_for(source: Source) -> tuple[Example, ...]:
+    return source.about.examples or GENERAL
+
+
+def examples_to_compare(sources: list[Source]) -> tuple[Example, ...]:
+    return COMPARISON + GENERAL[:1] if all(source.about.examples for source in sources) else GENERAL

@@ -1,0 +1,77 @@
+"""HTML and Markdown in which other people's text stays text."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+from markupsafe import Markup, escape
+
+from tokenloupe.text import shorten, visible
+
+Child = str | int | None | Iterable["Child"]
+
+_PLAIN_LABEL = re.compile(r"[A-Za-z0-9]+([ /-][A-Za-z0-9]+)*")
+
+
+def h(element: str, *children: Child, **attributes: Any) -> Markup:
+    """`h("p.note", text, data_row=3)` is `<p class="tl-note" data-row="3">…</p>`, with all text escaped."""
+    name, *classes = element.split(".")
+    written = f' class="{" ".join(f"tl-{name}" for name in classes)}"' if classes else ""
+    for key, value in attributes.items():
+        if value is not None and value is not False:
+            text = orjson.dumps(value).decode() if isinstance(value, dict | list) else value
+            written += f' {key.rstrip("_").replace("_", "-")}="{"" if value is True else escape(text)}"'
+    return Markup(f"<{name}{written}>{join(*children)}</{name}>")
+
+
+def join(*children: Child) -> Markup:
+    return Markup(
+        "".join(
+            escape(child) if isinstance(child, str | int) else join(*child)
+            for child in children
+            if child is not None and child is not False
+        )
+    )
+
+
+def prose(message: str) -> Markup:
+    """A message, with the parts between backticks set as code."""
+    return join(
+        h("code", h("bdi", part)) if index % 2 else part for index, part in enumerate(message.split("`"))
+    )
+
+
+def literal(text: str, length: int = 60) -> Markup:
+    """A token or a bit of input, with its whitespace made visible."""
+    return h("bdi.literal", visible(shorten(text, length)))
+
+
+def notice(level: str, *children: Child) -> Markup:
+    """`level` is error, warning, info or good."""
+    return h(f"div.notice.{level}", *children)
+
+
+def action(label: Child, name: str, title: str | None = None, **arguments: Any) -> Markup:
+    """A button that calls one of the bench's actions."""
+    return h("button.button", label, type="button", title=title, data_action={"name": name, **arguments})
+
+
+def table(header: Iterable[Child], rows: Iterable[Iterable[Child]], label: str) -> Markup:
+    head = h("thead", h("tr", (h("th", cell, scope="col") for cell in header)))
+    body = h("tbody", (h("tr", (h("td", cell) for cell in row)) for row in rows))
+    return h("div.scroll", h("table.table", head, body), role="region", aria_label=label, tabindex=0)
+
+
+def markdown_label(text: str) -> str:
+    """A name for a Streamlit label. Those render Markdown, where only a code span is safe."""
+    if _PLAIN_LABEL.fullmatch(text):
+        return text
+    text = visible(shorten(text, 60), keep_spaces=True)
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}"
+
+
+def chart_label(text: str) -> str:
+    """A label for Plotly, which reads tags, entities, `%{...}` templates and `$...$` formulas."""
+    return str(escape(visible(shorten(text), keep_spaces=True))).replace("$", "&#36;").replace("%", "&#37;")

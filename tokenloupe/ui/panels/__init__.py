@@ -1,0 +1,1 @@
+"""Results as HTML, for the component's panels and for `st.html`."""

@@ -1,0 +1,27 @@
+"""Tokens and fates in running text, coloured as they are in the tracks."""
+
+from markupsafe import Markup
+
+from tokenloupe.config.description import Description
+from tokenloupe.pipeline.reasons import FATE_MEANINGS
+from tokenloupe.pipeline.spelling import readable
+from tokenloupe.pipeline.trace import Fate
+from tokenloupe.ui.markup import h, literal
+
+HUES = 8
+"""As in tracks/paint.js and tracks/colours.css."""
+
+
+def token_chip(description: Description, spelling: str, token_id: int, inserted: bool = False) -> Markup:
+    """Shows what the token means. Its raw spelling is the tooltip."""
+    if inserted:
+        look = "inserted"
+    else:
+        look = "unknown" if token_id == description.unknown_id else f"hue{token_id % HUES}"
+    meant = readable(description, spelling, token_id)
+    return h(f"span.chip.{look}", literal(meant, 40), title=spelling[:200] if meant != spelling else None)
+
+
+def fate_chip(fate: Fate) -> Markup:
+    look = "hue0" if fate == Fate.TOKEN else fate.label
+    return h(f"span.chip.fate.{look}", fate.label, title=FATE_MEANINGS[fate].capitalize())

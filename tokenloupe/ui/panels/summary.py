@@ -1,0 +1,51 @@
+"""The line of figures above the tracks, and the sentence that says a text cannot be encoded."""
+
+import numpy as np
+from markupsafe import Markup
+
+from tokenloupe.errors import Refusal
+from tokenloupe.pipeline.trace import Fate, Trace
+from tokenloupe.text import percent
+from tokenloupe.ui.markup import Child, h, join, notice, prose
+from tokenloupe.ui.panels.chips import fate_chip
+
+
+def figure(number: int, noun: str, *after: Child) -> Markup:
+    return h("span.figure", h("b", f"{number:,}"), f" {noun}{'' if number == 1 else 's'}", *after)
+
+
+def summary(trace: Trace) -> Markup:
+    extras = []
+    if (rows := trace.rows) is not None:
+        padding = int(np.count_nonzero(rows.attention_mask == 0))
+        own = int(np.count_nonzero(rows.own >= 0))
+        counts = (
+            ("−", len(trace.tokens) - own, "cut"),
+            ("+", len(rows) - own - padding, "inserted"),
+            ("+", padding, "padding"),
+        )
+        extras = [f" {sign} {count:,} {label}" for sign, count, label in counts if count > 0]
+    fates = (
+        h(
+            "span.figure",
+            h("b", f"{count:,}"),
+            " ",
+            fate_chip(fate),
+            h("small", f" {percent(count, len(trace.text))}"),
+        )
+        for fate, count in trace.fate_counts.items()
+        if count and fate != Fate.TOKEN
+    )
+    return join(
+        figure(len(trace.tokens), "token", h("small", extras)), figure(len(trace.text), "character"), fates
+    )
+
+
+def failure(name: str, result: Trace | Refusal | None, *after: Child) -> Markup | None:
+    if isinstance(result, Refusal):
+        return notice("error", h("p", h("b", name), " does not load. ", prose(str(result))), *after)
+    if result and result.error:
+        return notice(
+            "error", h("p", h("b", name), " cannot encode this text: ", prose(result.error)), *after
+        )
+    return None

@@ -1,0 +1,52 @@
+"""The row of tokenizers at the top of every page."""
+
+import streamlit as st
+
+from tokenloupe import workers
+from tokenloupe.config.find import bundled
+from tokenloupe.config.source import Source
+from tokenloupe.errors import Refusal
+from tokenloupe.ui.markup import markdown_label
+from tokenloupe.ui.visit import Visit
+
+
+def compared_sources(visit: Visit) -> list[Source]:
+    """The chosen tokenizers, with the bundled ones added if there are fewer than two."""
+    sources = visit.shelf.sources()
+    names = [name for name in visit.chosen if name in sources]
+    if len(names) < 2:
+        names = [*(name for name in names if name not in bundled()), *bundled()]
+    return [sources[name] for name in names]
+
+
+def draw_picker(visit: Visit, several: bool) -> None:
+    labels = {name: _label(source) for name, source in visit.shelf.sources().items()}
+    key = "picker-several" if several else "picker"
+
+    def pick() -> None:
+        picked = st.session_state[key]
+        if several:
+            visit.chosen = list(picked)
+        elif picked:
+            visit.choose_first(picked)
+
+    shown = [source.name for source in (compared_sources(visit) if several else visit.chosen_sources())]
+    st.session_state[key] = shown if several else shown[0]
+    st.pills(  # type: ignore[call-overload]
+        "Tokenizers" if several else "Tokenizer",
+        list(labels),
+        selection_mode="multi" if several else "single",
+        required=not several,
+        format_func=labels.__getitem__,
+        key=key,
+        on_change=pick,
+        label_visibility="collapsed",
+    )
+
+
+def _label(source: Source) -> str:
+    try:
+        kind = workers.describe(source).model.kind
+    except Refusal:
+        kind = "does not load"
+    return f"{markdown_label(source.name)} :gray[{kind}]"

@@ -1,0 +1,129 @@
+// Gives every character a width and breaks the text into rows. All tracks share the result,
+// which is what makes a column the same character in each of them.
+
+import { textOf } from "./measure.js";
+
+export const FATE_MASK = 7;
+export const REWRITTEN = 8;
+const SPAN_PADDING = 11;
+const COLUMN_SPACING = 9;
+const WIDEST_COLUMN_SPACING = 22;
+const MARK_PADDING = 14;
+const LONGEST_GRAPHEME = 32;
+const NEWLINE = 10;
+
+/** What is written under a span. */
+export function labelOf(track, span) {
+  const count = track.counts[span];
+  if (!count || !track.ids) return "";
+  const first = track.first[span];
+  return count === 2
+    ? `${track.ids[first]} ${track.ids[first + 1]}`
+    : `${track.ids[first]}${count > 2 ? "…" : ""}`;
+}
+
+/** The token to write after a span whose text was rewritten, as in X→S. */
+export function rewriteOf(scene, track, span) {
+  if (!(track.flags[span] & REWRITTEN) || track.counts[span] !== 1) return "";
+  const spelling = track.rewrites?.[track.ids[track.first[span]]];
+  // A space written as ▁ is in every word of such tokenizers, and says nothing new.
+  return spelling && scene.codes[track.bounds[span]] !== 32 ? `→${spelling}` : "";
+}
+
+export function layOut(scene, measure, room, showIds) {
+  const tracks = scene.tracks.filter((track) => track.bounds);
+  const size = scene.codes.length;
+  const isBound = new Uint8Array(size + 1);
+  for (const { bounds } of tracks) for (let span = 0; span < bounds.length; span++) isBound[bounds[span]] = 1;
+
+  // A short text spreads out, which reads better from the back of a room.
+  const roomy = Math.floor(room / size - measure.character) - 2;
+  const spacing = scene.aligned ? Math.max(COLUMN_SPACING, Math.min(roomy, WIDEST_COLUMN_SPACING)) : 0;
+  const widths = cellWidths(scene, measure, isBound, spacing);
+  for (const track of tracks) widenSpans(scene, track, widths, measure, showIds);
+  const marks = new Map();
+  for (const mark of scene.tracks[0]?.marks ?? []) {
+    const label = showIds ? `${mark.id ?? ""}`.length * measure.small : 0;
+    const width = Math.max(measure.text(mark.text) * 0.85, label) + MARK_PADDING;
+    marks.set(mark.at, [...(marks.get(mark.at) ?? []), { ...mark, width }]);
+  }
+  return { widths, marks, rows: breakRows(scene, widths, marks, isBound, room) };
+}
+
+/** A cell is a grapheme, or the part of one that a span ends at. Its first code point has the width. */
+function cellWidths({ codes, continues, standIns, aligned }, measure, isBound, spacing) {
+  const widths = new Float32Array(codes.length + 1);
+  const plain = measure.character + spacing;
+  const widthOf = (code) => (standIns[code] ? measure.standIn(standIns[code]) : measure.text(code));
+  for (let start = 0, end = 1; start < codes.length; start = end, end += 1) {
+    while (continues?.[end] && !isBound[end] && end - start < LONGEST_GRAPHEME) end += 1;
+    const code = codes[start];
+    if (end - start === 1 && code >= 32 && code < 127) widths[start] = plain;
+    else {
+      const width = end - start === 1 ? widthOf(code) : measure.text(textOf(codes, start, end));
+      widths[start] = (aligned ? Math.max(width, measure.character) : width) + spacing;
+    }
+  }
+  return widths;
+}
+
+function widenSpans(scene, track, widths, measure, showIds) {
+  const { bounds, counts, first, ids, flags } = track;
+  if (scene.aligned && !showIds) return;
+  for (let span = 0; span + 1 < bounds.length; span++) {
+    const start = bounds[span];
+    const end = bounds[span + 1];
+    if (!scene.aligned) {
+      let last = end - 1;
+      while (!widths[last]) last -= 1;
+      widths[start] += SPAN_PADDING / 2;
+      widths[last] += SPAN_PADDING / 2;
+      if (flags[span] & REWRITTEN) widths[last] += rewriteOf(scene, track, span).length * measure.character;
+    }
+    if (!showIds || !ids || !counts[span]) continue;
+    const letters = counts[span] === 1 ? digits(ids[first[span]]) : labelOf(track, span).length;
+    let missing = letters * measure.small + 6;
+    for (let index = start; index < end && missing > 0; index++) missing -= widths[index];
+    if (missing > 0) widths[start] += missing;
+  }
+}
+
+function digits(number) {
+  let count = 1;
+  for (let bound = 10; number >= bound; bound *= 10) count += 1;
+  return count;
+}
+
+/** Where each row starts. A last, empty cell carries the marks that follow the text. */
+function breakRows({ codes, aligned, secondStart }, widths, marks, isBound, room) {
+  const size = codes.length;
+  const positions = [...marks.keys()].sort((one, other) => one - other);
+  let upcoming = 0;
+  const rows = [0];
+  let rowStart = 0;
+  let x = 0;
+  let goodBreak = 0;
+  let goodBreakX = 0;
+  for (let index = 0; index <= size; index++) {
+    let width = widths[index];
+    if (index === positions[upcoming]) {
+      for (const mark of marks.get(positions[upcoming++])) width += mark.width;
+    }
+    if (!width) continue;
+    // Like an alignment, columns break at round numbers; spans in flow stay whole if they can.
+    if (aligned ? index % 5 === 0 : isBound[index]) {
+      goodBreak = index;
+      goodBreakX = x;
+    }
+    const forced =
+      index > rowStart && (codes[index - 1] === NEWLINE || (index === secondStart && index < size));
+    if (forced || (x + width > room && index > rowStart)) {
+      const early = !forced && goodBreak > rowStart && goodBreakX > room / 2;
+      rowStart = early ? goodBreak : index;
+      x = early ? x - goodBreakX : 0;
+      rows.push(rowStart);
+    }
+    x += width;
+  }
+  return rows;
+}

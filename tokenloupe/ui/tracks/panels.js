@@ -1,0 +1,50 @@
+// Panels are HTML that Python renders on request. Each kind of event has one request under way at most.
+
+import { setHtml } from "./dom.js";
+
+export class Panels {
+  #busy = new Set();
+  #again = new Set();
+  /** What controls with data-set have chosen. */
+  settings = {};
+
+  /** `parametersFor(when)` says what is selected or pointed at; `onFilled(node)` follows each update. */
+  constructor(root, link, parametersFor, onFilled) {
+    Object.assign(this, { root, link, parametersFor, onFilled });
+    root.addEventListener(
+      "toggle",
+      (event) => event.target.querySelector("[data-panel]") && this.refresh("result"),
+      true,
+    );
+  }
+
+  async fetch(names, parameters) {
+    try {
+      return await this.link.panels(names, { ...this.settings, ...parameters });
+    } catch {
+      // The scene's request reports a lost connection, and refreshes the panels once it is back.
+      return {};
+    }
+  }
+
+  async refresh(when) {
+    if (this.#busy.has(when)) return void this.#again.add(when);
+    const nodes = [...this.root.querySelectorAll(`[data-panel][data-when="${when}"]`)].filter(
+      (node) => !node.closest("details:not([open])"),
+    );
+    if (!nodes.length) return;
+    this.#busy.add(when);
+    const filled = await this.fetch(
+      nodes.map((node) => node.dataset.panel),
+      this.parametersFor(when),
+    );
+    this.#busy.delete(when);
+    for (const node of nodes) {
+      const html = filled[node.dataset.panel];
+      if (typeof html !== "string") continue;
+      setHtml(node, html);
+      this.onFilled(node);
+    }
+    if (this.#again.delete(when)) this.refresh(when);
+  }
+}

@@ -1,0 +1,201 @@
+// The painted view: keeps the visible rows painted, and follows the pointer and the keys.
+// A target is {position, track} for the text, or {row, position} for an inserted token.
+
+import { element, lastAtMost } from "./dom.js";
+import { layOut } from "./layout.js";
+import { Measure } from "./measure.js";
+import { paintRow, rowHeight } from "./paint.js";
+import { Scroller } from "./scroller.js";
+
+const LONGEST_NAME = 170;
+const NAME_LETTER = 7.6;
+
+export class Tracks {
+  scene = null;
+  selection = null;
+  hover = null;
+  showIds = true;
+
+  /** `listener` has onHover and onSelect. */
+  constructor(host, listener) {
+    Object.assign(this, { host, listener });
+    host.tabIndex = 0;
+    host.setAttribute("role", "group");
+    host.dataset.state = "partial";
+    host.dataset.chars = 0;
+    this.scroller = new Scroller(
+      host,
+      (row) => this.#makeRow(row),
+      () => this.#highlight(),
+    );
+    host.addEventListener("pointermove", (event) => this.#setHover(this.#targetAt(event)));
+    host.addEventListener("pointerleave", () => this.#setHover(null));
+    host.addEventListener("click", (event) => listener.onSelect(this.#targetAt(event)));
+    host.addEventListener("keydown", (event) => this.#keyDown(event));
+    this.observer = new ResizeObserver(() => host.clientWidth !== this.width && this.repaint());
+    this.observer.observe(host);
+    // Widths measured before the font arrives are another font's.
+    document.fonts.load(`17px ${getComputedStyle(host).fontFamily}`).then(() => {
+      this.measure = null;
+      this.repaint();
+    });
+  }
+
+  destroy() {
+    this.observer.disconnect();
+  }
+
+  show(scene) {
+    this.scene = scene;
+    this.repaint();
+    this.host.dataset.chars = scene.covers ?? scene.codes.length;
+  }
+
+  repaint() {
+    const { host, scene } = this;
+    if (!scene || !host.clientWidth) return;
+    this.width = host.clientWidth;
+    this.measure ??= new Measure(getComputedStyle(host).fontFamily);
+    const longest = Math.max(...scene.tracks.map((track) => (track.title ?? track.name).length));
+    const gutter = scene.aligned ? Math.min(longest * NAME_LETTER + 14, LONGEST_NAME, this.width * 0.3) : 0;
+    host.style.setProperty("--tl-gutter", `${gutter}px`);
+    this.layout = layOut(scene, this.measure, this.width - gutter - 8, this.showIds);
+    this.scroller.reset(this.layout.rows.length, rowHeight(scene, this.showIds));
+  }
+
+  select(target) {
+    this.selection = target;
+    this.hover = null;
+    if (target && this.layout)
+      this.scroller.reveal(Math.max(0, lastAtMost(this.layout.rows, target.position)));
+    else this.#highlight();
+  }
+
+  /** Go to the next or previous stop, round the end of the text. */
+  jump(forwards) {
+    const starts = this.scene?.stops?.starts;
+    if (!starts?.length) return;
+    const position = this.selection?.position ?? (forwards ? -1 : Infinity);
+    const index = forwards ? lastAtMost(starts, position) + 1 : lastAtMost(starts, position - 1);
+    this.listener.onSelect({ position: starts.at(index % starts.length), track: this.#track().name });
+  }
+
+  #makeRow(index) {
+    const { rows } = this.layout;
+    return paintRow(this, rows[index], rows[index + 1] ?? this.scene.codes.length + 1);
+  }
+
+  #targetAt(event) {
+    const box = event.target.closest(".tl-span, .tl-mark[data-row]");
+    if (!box) return null;
+    const { cells } = box.closest(".tl-row");
+    if (box.dataset.row)
+      return this.#markTarget(this.scene.tracks[0].marks.find(({ row }) => row === +box.dataset.row));
+    const x = event.clientX - box.parentElement.getBoundingClientRect().left;
+    const cell = this.scene.aligned && cells.find((cell) => cell.x <= x && x < cell.x + cell.width);
+    return {
+      position: cell ? cell.start : +box.dataset.start,
+      track: box.closest(".tl-track").dataset.track,
+    };
+  }
+
+  #markTarget(mark) {
+    return { row: mark.row, position: mark.at };
+  }
+
+  #setHover(target) {
+    if (JSON.stringify(target) === JSON.stringify(this.hover)) return;
+    this.hover = target;
+    this.#highlight();
+    this.listener.onHover(target);
+  }
+
+  #highlight() {
+    const targets = { "tl-selected": this.selection, "tl-hovered": this.hover };
+    for (const old of this.host.querySelectorAll(".tl-column")) old.remove();
+    for (const [name, target] of Object.entries(targets)) {
+      for (const box of this.host.querySelectorAll(`.${name}`)) box.classList.remove(name);
+      if (!target) continue;
+      if (target.row !== undefined) {
+        this.host.querySelector(`.tl-mark[data-row="${target.row}"]`)?.classList.add(name);
+        continue;
+      }
+      for (const box of this.host.querySelectorAll(".tl-span")) {
+        if (box.dataset.start <= target.position && target.position < box.dataset.end)
+          box.classList.add(name);
+      }
+      if (this.scene?.aligned) this.#drawColumn(target.position);
+    }
+  }
+
+  #drawColumn(position) {
+    const row = this.scroller.rows.get(lastAtMost(this.layout.rows, position));
+    const cell = row?.cells.find((cell) => cell.start <= position && position < cell.end);
+    if (!cell) return;
+    const column = element("span", "tl-column");
+    column.style.cssText = `left:calc(var(--tl-gutter) + ${cell.x - 1}px);width:${cell.width}px`;
+    row.prepend(column);
+  }
+
+  #track() {
+    const drawn = this.scene.tracks.filter((track) => track.bounds);
+    return drawn.find((track) => track.name === this.selection?.track) ?? drawn[0];
+  }
+
+  #keyDown(event) {
+    if (!this.scene || !this.#track() || event.ctrlKey || event.metaKey || event.altKey) return;
+    const last = this.scene.codes.length - 1;
+    const moves = {
+      ArrowRight: () => this.#step(1),
+      ArrowLeft: () => this.#step(-1),
+      ArrowDown: () => this.#climb(1),
+      ArrowUp: () => this.#climb(-1),
+      Home: () => this.#go(0),
+      End: () => this.#go(last),
+      Escape: () => this.listener.onSelect(null),
+      n: () => this.jump(true),
+      p: () => this.jump(false),
+    };
+    const move = moves[event.key] ?? moves[event.key.toLowerCase()];
+    if (!move) return;
+    event.preventDefault();
+    move();
+  }
+
+  #go(position, track = this.#track()) {
+    if (position >= 0 && position < this.scene.codes.length)
+      this.listener.onSelect({ position, track: track.name });
+  }
+
+  /** To the next column where tracks are aligned, otherwise to the next span or inserted token. */
+  #step(direction) {
+    const { selection, scene, layout } = this;
+    if (scene.aligned) {
+      let position = selection ? selection.position + direction : 0;
+      while (layout.widths[position] === 0) position += direction;
+      return this.#go(position);
+    }
+    const { bounds } = this.#track();
+    const onMark = selection?.row !== undefined;
+    const span = selection ? lastAtMost(bounds, selection.position) : 0;
+    // The gap between spans that the step crosses or is in, and the inserted tokens there.
+    const gap = onMark ? selection.position : bounds[span + (selection && direction > 0 ? 1 : 0)];
+    const marks = (layout.marks.get(gap) ?? []).filter((mark) => mark.row !== undefined);
+    const entry = direction > 0 ? 0 : marks.length - 1;
+    const mark = marks[onMark ? marks.findIndex(({ row }) => row === selection.row) + direction : entry];
+    if (mark) this.listener.onSelect(this.#markTarget(mark));
+    else this.#go(direction > 0 ? gap : bounds[lastAtMost(bounds, gap - 1)]);
+  }
+
+  /** To the next track, and past the last one to the next row. */
+  #climb(direction) {
+    const drawn = this.scene.tracks.filter((track) => track.bounds);
+    const position = this.selection?.position ?? 0;
+    const track = drawn[drawn.indexOf(this.#track()) + direction];
+    if (track || !this.selection) return this.#go(position, this.selection ? track : drawn[0]);
+    const { rows } = this.layout;
+    const row = lastAtMost(rows, position);
+    const [start, end = this.scene.codes.length] = [rows[row + direction], rows[row + direction + 1]];
+    this.#go(Math.min(start + position - rows[row], end - 1), drawn.at(direction > 0 ? 0 : -1));
+  }
+}

@@ -1,0 +1,131 @@
+"""The worker's side: read a call from the pipe, run it, write what came of it."""
+
+import contextlib
+import gc
+import math
+import os
+import pickle
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, BinaryIO, Literal
+
+from tokenloupe import limits
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.errors import Refusal
+
+Outcome = Literal["progress", "result", "refusal", "memory", "fault"]
+
+_ORPHAN_GRACE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Call:
+    function: Callable[..., Any]
+    arguments: tuple
+    digest: str | None
+    data: bytes | None
+    """The tokenizer's file, unless this worker holds it already."""
+    drop: tuple[str, ...]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Reply:
+    outcome: Outcome
+    value: Any = None
+    held: tuple[str, ...] = ()
+    peak_bytes: int = 0
+
+
+_send_progress: Callable[[Any], None] | None = None
+
+
+def report(progress: Any) -> None:
+    """Tell the caller how far a long job is. This also restarts its deadline."""
+    if _send_progress:
+        _send_progress(progress)
+
+
+def serve() -> None:
+    global _send_progress
+    # The library's trainers print; the pipe must carry replies only.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    _cap_memory()
+    held: dict[str, Loaded] = {}
+    # Results are millions of short-lived tuples, which would set the collector off again and again.
+    gc.freeze()
+    gc.set_threshold(5_000_000)
+
+    def send_progress(progress: Any) -> None:
+        _set_alarm(call.seconds)
+        _send(replies, Reply("progress", progress))
+
+    _send_progress = send_progress
+    with contextlib.suppress(EOFError):
+        while True:
+            call: Call = pickle.load(sys.stdin.buffer)
+            _set_alarm(call.seconds)
+            outcome, value = _answer(call, held)
+            _set_alarm(0)
+            _send(replies, Reply(outcome, value, tuple(held), _peak_bytes()))
+            # An idle worker keeps nobody's text.
+            del call, value
+
+
+def _answer(call: Call, held: dict[str, Loaded]) -> tuple[Outcome, Any]:
+    try:
+        for digest in call.drop:
+            held.pop(digest, None)
+        if call.digest is None:
+            return "result", call.function(*call.arguments)
+        # Re-inserted, so that the least recently used comes first.
+        held[call.digest] = held.pop(call.digest) if call.data is None else Loaded(call.data)
+        return "result", call.function(held[call.digest], *call.arguments)
+    except Refusal as refusal:
+        return "refusal", refusal
+    except MemoryError:
+        return "memory", None
+    except BaseException as error:
+        # Frames only: the message could be a panic's, or quote a visitor's text.
+        return "fault", "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__
+
+
+def _send(pipe: BinaryIO, reply: Reply) -> None:
+    pickle.dump(reply, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+if sys.platform == "win32":
+
+    def _cap_memory() -> None:
+        """Windows has no address-space limit; the deadline still holds."""
+
+    def _set_alarm(seconds: float) -> None:
+        """Windows has no alarm; the pool's own deadline still holds."""
+
+    def _peak_bytes() -> int:
+        return 0
+
+else:
+    import resource
+
+    def _cap_memory() -> None:
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        # macOS refuses this limit.
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_AS, (limits.CALL_MEMORY_BYTES, limits.CALL_MEMORY_BYTES))
+
+    def _set_alarm(seconds: float) -> None:
+        """Have the system end a stuck worker even if its server was killed."""
+        signal.alarm(math.ceil(seconds) + _ORPHAN_GRACE_SECONDS if seconds else 0)
+
+    def _peak_bytes() -> int:
+        if sys.platform == "linux":
+            # `ru_maxrss` would start from the size of the server that forked this process.
+            with open("/proc/self/status", "rb") as status:  # noqa: PTH123
+                return int(status.read().split(b"VmHWM:")[1].split()[0]) * 1024
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
