@@ -31,4 +31,5 @@ $(BIN)/python:
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target .venv/tokenizers-1 "tokenizers>=1,<2"
 	touch $@ .venv/.installed

@@ -17,7 +17,8 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     shell.apply_look(page.title)
     visit = current_visit()
-    read_address(visit)
+    with st.empty():
+        read_address(visit)
     draw_picker(visit, several=page.title in ABOUT_SEVERAL_TOKENIZERS)
     write_address(visit)
     shell.show_messages(visit)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 GPT2 = "openai-community/gpt2"
+XLM_R = "FacebookAI/xlm-roberta-base"
 
 
 def seconds(function: Callable[[], object]) -> float:

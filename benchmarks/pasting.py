@@ -24,9 +24,7 @@ def run() -> None:
     tokenizer = Tokenizer.from_buffer(find(GPT2).data)
     with chromium() as browser, serving(GPT2) as server:
         page = open_page(browser, server.url, tokenizer=GPT2)
-        report_within(
-            "Keystroke at 1,000", keystroke(page, prose(1000)), "empty fragment", _empty_fragment(browser), 2
-        )
+        report_within("Keystroke at 1,000", keystroke(page, prose(1000)), "empty fragment", _empty_fragment(browser), 2)
         for size, target in _PASTE_TARGETS.items():
             _paste(browser, page, tokenizer, size, target)
         _compare(browser, server.url)
@@ -57,18 +55,13 @@ def _spans(tokenizer: Tokenizer, text: str) -> str:
         f".c{hue}{{background:hsl({hue * 45} 70% 85%)}}" for hue in range(8)
     )
     offsets = enumerate(tokenizer.encode(text).offsets)
-    spans = (
-        f'<span class="c{index % 8}">{html.escape(text[start:end])}</span>' for index, (start, end) in offsets
-    )
+    spans = (f'<span class="c{index % 8}">{html.escape(text[start:end])}</span>' for index, (start, end) in offsets)
     return f'<!doctype html><meta charset="utf-8"><style>{style}</style>{"".join(spans)}'
 
 
 def _static_page(browser: Browser, render: Callable[[], str]) -> float:
     """Encode, write one span for each token, and load that page until it is painted."""
-    with (
-        browser.new_page(viewport={"width": 1280, "height": 900}) as page,
-        tempfile.TemporaryDirectory() as folder,
-    ):
+    with browser.new_page(viewport={"width": 1280, "height": 900}) as page, tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "page.html"
         file.write_text("")
         # The first file that a tab opens also starts a process, which is not the method's cost.
@@ -85,15 +78,7 @@ def _static_page(browser: Browser, render: Callable[[], str]) -> float:
 def _empty_fragment(browser: Browser) -> float:
     port = free_port()
     script = Path(__file__).with_name("empty_fragment.py")
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        script,
-        f"--server.port={port}",
-        "--server.headless=true",
-    ]
+    command = [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}", "--server.headless=true"]
     # In the checkout, so that it runs with the app's own settings.
     with running(command, port, cwd=ROOT) as server, open_page(browser, server.url) as page:
         return keystroke(page, prose(1000))
@@ -102,8 +87,7 @@ def _empty_fragment(browser: Browser) -> float:
 def _compare(browser: Browser, url: str) -> None:
     """Each tokenizer's own kind of text in turn, so that every track has tokens and trouble."""
     texts = [
-        "".join(make(500, seed * 50 + part) for part in range(50) for make in NATIVE.values())
-        for seed in range(5)
+        "".join(make(500, seed * 50 + part) for part in range(50) for make in NATIVE.values()) for seed in range(5)
     ]
 
     def timed(path: str, **query: str) -> float:
@@ -112,9 +96,5 @@ def _compare(browser: Browser, url: str) -> None:
 
     slowest = max(timed("", tokenizer=name) for name in NATIVE)
     report_within(
-        "Compare the bundled four, 100,000",
-        timed("/compare", tokenizer="protein"),
-        "slowest alone",
-        slowest,
-        2.5,
+        "Compare the bundled four, 100,000", timed("/compare", tokenizer="protein"), "slowest alone", slowest, 2.5
     )

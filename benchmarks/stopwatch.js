@@ -6,7 +6,13 @@ window.startStopwatch = (characters) => {
   window.stopwatch = new Promise((resolve) => {
     let start;
     let first;
-    document.addEventListener("keydown", (event) => { start = event.timeStamp; }, { capture: true, once: true });
+    document.addEventListener(
+      "keydown",
+      (event) => {
+        start = event.timeStamp;
+      },
+      { capture: true, once: true },
+    );
     const observer = new MutationObserver(async (changes) => {
       if (changes.some((change) => change.attributeName === "data-chars")) first ??= painted();
       if (tracks.dataset.state !== "complete" || +tracks.dataset.chars !== characters) return;

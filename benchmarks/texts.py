@@ -19,9 +19,7 @@ def prose(size: int, seed: int = 0) -> str:
 
 
 def multilingual(size: int, seed: int = 0) -> str:
-    words = (
-        "naïve café Straße привет мир שלום مرحبا नमस्ते दुनिया 日本語の 文章です。 你好 안녕하세요 สวัสดี 👩‍🔬 😀"
-    )
+    words = "naïve café Straße привет мир שלום مرحبا नमस्ते दुनिया 日本語の 文章です。 你好 안녕하세요 สวัสดี 👩‍🔬 😀"
     return _drawn([f"{word} " for word in words.split()], size, seed)
 
 

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -33,3 +35,11 @@ def _download(name):
 def hub(name):
     found = _download(name)
     return unavailable(f"This test needs the Hub: {found}") if isinstance(found, Refusal) else found
+
+
+def tokenizers_1():
+    """The folder in which `make test` installs the 1.x library, apart from the pinned one."""
+    folder = Path(sys.prefix) / "tokenizers-1"
+    if not folder.is_dir():
+        unavailable(f'This test needs: pip install --no-deps --target {folder} "tokenizers>=1,<2"')
+    return folder

@@ -15,12 +15,7 @@ from playwright.sync_api import sync_playwright
 from tests.needs import browser_path
 
 ROOT = Path(__file__).parents[1]
-QUIET_BROWSER = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-gpu",
-]
+QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
 
 
 @dataclass
@@ -54,9 +49,7 @@ def running(command, port, **options):
 
 def serving(*arguments, program=(sys.executable, "-m", "tokenloupe"), **options):
     port = free_port()
-    return running(
-        [*program, "serve", *map(str, arguments), "--no-browser", "--port", str(port)], port, **options
-    )
+    return running([*program, "serve", *map(str, arguments), "--no-browser", "--port", str(port)], port, **options)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from tests.builders import BYTE_LEVEL, added, bpe, cut, pad, swap, unigram, wordlevel, wordpiece
-from tokenloupe.pipeline.spelling import BYTE_CHARACTERS
+from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 
 LETTERS = ["a", "b", "c", "é", "▁", " ", "Ġ"]
 FRAGMENTS = [*"aabbc  A-1\n\r\x04\u200béﬁİ日😀ㄱㅏ", "e\u0301", "\u0323", "abc", "<s>", "[x]", "  "]
@@ -56,9 +56,7 @@ def bpe_models(draw):
     letters = draw(st.lists(st.sampled_from(LETTERS), unique=True, min_size=1))
     if draw(st.booleans()):
         letters += list(BYTE_CHARACTERS.values())
-    forms = (
-        before + letter + after for letter in letters for before in ("", prefix) for after in ("", suffix)
-    )
+    forms = (before + letter + after for letter in letters for before in ("", prefix) for after in ("", suffix))
     vocabulary = list(dict.fromkeys(forms))
     mergeable, merges = vocabulary[:12], []
     for _ in range(draw(st.integers(0, 8))):

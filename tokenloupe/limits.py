@@ -4,7 +4,12 @@ MEGABYTE = 1_000_000
 
 SCREEN_CHARACTERS = 2_000_000
 RECORD_CHARACTERS = 5_000_000
+SECOND_TEXT_CHARACTERS = 100_000
+ENCODING_TOKENS = 10_000_000
 TOKENIZER_BYTES = 100 * MEGABYTE
+PIECE_CHARACTERS = 10_000
+SHELF_BYTES = 500 * MEGABYTE
+SHELF_TOKENIZERS = 100
 CALL_SECONDS = 30.0
 CALL_MEMORY_BYTES = 4 * 1024**3
 
@@ -27,4 +32,11 @@ def tokenizer_too_large(size: int) -> str:
     return (
         f"This file has {size / MEGABYTE:,.0f} MB, and the limit for a tokenizer.json is "
         f"{TOKENIZER_BYTES // MEGABYTE} MB. Check that it is the tokenizer and not the model's weights."
+    )
+
+
+def shelf_full() -> str:
+    return (
+        f"One visitor can hold {SHELF_TOKENIZERS} tokenizers of their own, or {SHELF_BYTES // MEGABYTE} MB. "
+        "Remove one under Your own."
     )

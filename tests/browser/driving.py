@@ -59,3 +59,27 @@ def pick(page, name):
 def go_to(page, title):
     page.get_by_role("link", name=title, exact=True).click()
     expect(page).to_have_title(f"{title} · Tokenloupe")
+
+
+def upload(page, *files):
+    """Each file is a name and its bytes."""
+    page.get_by_role("button", name="Your own").click()
+    chosen = [{"name": name, "mimeType": "application/json", "buffer": data} for name, data in files]
+    page.get_by_role("dialog").locator("input[type=file]").set_input_files(chosen)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def showing(page, name):
+    expect(page.locator("[data-track]").first).to_have_attribute("data-track", name)
+    return settled(page)
+
+
+def share(page):
+    page.locator(".tl-menu > summary").click()
+    return page
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).click()
+    return download.value.path().read_bytes()

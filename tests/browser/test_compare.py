@@ -6,9 +6,7 @@ from tokenloupe.config.find import bundled
 
 def test_opens_on_all_four_and_a_failure_hides_no_other_track(visit):
     page = settled(visit("compare"))
-    assert [track.get_attribute("data-track") for track in page.locator("[data-track]").all()] == list(
-        bundled()
-    )
+    assert [track.get_attribute("data-track") for track in page.locator("[data-track]").all()] == list(bundled())
     assert [span[1] for span in spans(page, "otsl")] == ["failed", "token"]
     assert len(spans(page, "protein")) == 21
     expect(page.locator(".js-plotly-plot")).to_have_count(2)

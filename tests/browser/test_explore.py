@@ -3,18 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import (
-    copied,
-    editor,
-    go_to,
-    inspector,
-    paste,
-    pick,
-    settled,
-    spans,
-    tracks,
-    type_over,
-)
+from tests.browser.driving import copied, editor, go_to, inspector, paste, pick, settled, spans, tracks, type_over
 from tests.builders import library
 from tokenloupe import limits
 from tokenloupe.config.find import bundled
@@ -22,20 +11,13 @@ from tokenloupe.config.find import bundled
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [
-        ("protein", "MKT ayX[PAD]"),
-        ("nucleotide", "ACgtaN<eod>"),
-        ("otsl", "<fcel><lcel><nl>"),
-        ("grascii", "A-X-b-SH"),
-    ],
+    [("protein", "MKT ayX[PAD]"), ("nucleotide", "ACgtaN<eod>"), ("otsl", "<fcel><lcel><nl>"), ("grascii", "A-X-b-SH")],
 )
 def test_typing_shows_the_librarys_spans_ids_and_offsets(visit, name, text):
     page = type_over(visit(tokenizer=name), text)
     encoding = library(bundled()[name].data).encode(text)
     rows = list(zip(encoding.ids, encoding.offsets, encoding.special_tokens_mask, strict=True))
-    expected = [
-        (text[start:end], [token], start, end) for token, (start, end), inserted in rows if not inserted
-    ]
+    expected = [(text[start:end], [token], start, end) for token, (start, end), inserted in rows if not inserted]
     shown = spans(page, name)
     assert [(source, ids, start, end) for source, _, ids, start, end in shown if ids] == expected
     assert "".join(span[0] for span in shown) == text

@@ -14,21 +14,11 @@ from tests.serving import ROOT, free_port, running, serving
 
 def test_streamlit_run_listens_on_loopback_only_and_leaves_no_worker(visit):
     port = free_port()
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        "app.py",
-        f"--server.port={port}",
-        "--server.headless=true",
-    ]
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.port={port}", "--server.headless=true"]
     with running(command, port, cwd=ROOT) as server:
         assert spans(settled(visit("compare", at=server)))
         process = psutil.Process(server.process.pid)
-        assert {link.laddr.ip for link in process.net_connections() if link.status == "LISTEN"} == {
-            "127.0.0.1"
-        }
+        assert {link.laddr.ip for link in process.net_connections() if link.status == "LISTEN"} == {"127.0.0.1"}
         workers = process.children()
     assert workers
     assert not psutil.wait_procs(workers, timeout=5)[1]
@@ -41,9 +31,7 @@ def installed(tmp_path):
     built = subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, ROOT], capture_output=True, text=True)
     if built.returncode:
         unavailable(f"Building the wheel needs a package index: {built.stderr[-300:]}")
-    subprocess.run(
-        [*pip, "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl")], check=True
-    )
+    subprocess.run([*pip, "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl")], check=True)
     return tmp_path / "site"
 
 
@@ -52,6 +40,4 @@ def test_the_wheel_runs_from_any_folder(visit, installed, tmp_path):
     where = [sys.executable, "-c", "from tokenloupe.config.find import APP_ROOT; print(APP_ROOT)"]
     assert subprocess.check_output(where, text=True, **options).startswith(str(installed))
     with serving(program=[installed / "bin" / "tokenloupe"], **options) as server:
-        assert spans(settled(visit(at=server, tokenizer="grascii", text="SH"))) == [
-            ("SH", "token", [20], 0, 2)
-        ]
+        assert spans(settled(visit(at=server, tokenizer="grascii", text="SH"))) == [("SH", "token", [20], 0, 2)]

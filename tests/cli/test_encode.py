@@ -52,9 +52,7 @@ def test_a_tokenizer_may_be_a_hub_id():
 
 
 def test_text_is_read_unaltered_and_jsonl_by_its_field():
-    assert (
-        json_lines("encode", "protein", "-", "--read-as", "text", stdin=b"A\r\nC\n")[0]["text"] == "A\r\nC\n"
-    )
+    assert json_lines("encode", "protein", "-", "--read-as", "text", stdin=b"A\r\nC\n")[0]["text"] == "A\r\nC\n"
     lines = '{"seq": "AC"}\n\n{"seq": "\\ud800"}\n'
     records = json_lines("encode", "protein", "-", "--read-as", "jsonl", "--column", "seq", stdin=lines)
     assert [(record["text"], record["ids"]) for record in records] == [("AC", [0, 4]), ("\ud800", None)]

@@ -44,16 +44,15 @@ def token_rows(description: Description, trace: Trace, indices: Iterable[int]) -
             listed = (tokens.spellings[own], tokens.ids.item(own), start, start + last - first)
             masks: tuple[int | None, int | None, int | None] = (None, None, None)
         else:
-            listed = (rows.spellings[index], rows.ids.item(index), *rows.offsets[index].tolist())
-            masks = (
-                rows.special_tokens_mask.item(index),
-                rows.attention_mask.item(index),
-                rows.type_ids.item(index),
+            listed = (
+                rows.spellings[index],
+                rows.ids.item(index),
+                rows.offsets.item(index, 0),
+                rows.offsets.item(index, 1),
             )
+            masks = (rows.special_tokens_mask.item(index), rows.attention_mask.item(index), rows.type_ids.item(index))
         if own < 0:
-            yield TokenRow(
-                index, *listed, "", "inserted" if masks[1] else "padding", False, None, None, *masks
-            )
+            yield TokenRow(index, *listed, "", "inserted" if masks[1] else "padding", False, None, None, *masks)
         else:
             fate = "unknown" if listed[1] == description.unknown_id else "token"
             rewritten = rewrites and bool((trace.rewritten_by[first:last] != NO_STEP).any())

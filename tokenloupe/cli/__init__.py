@@ -31,9 +31,7 @@ class _Commands(click.Group):
             ctx.exit(2)
 
 
-@click.group(
-    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tokenloupe")
 @click.pass_context
 def main(context: click.Context) -> None:

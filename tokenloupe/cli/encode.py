@@ -30,9 +30,7 @@ Printed = tuple[str, bool]
 @click.option("--text", help="Encode this text, exactly as given, instead of a file.")
 @input_options
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each record.")
-def encode(
-    tokenizer: str, file: str | None, text: str | None, read_as: str, column: str | None, as_json: bool
-) -> None:
+def encode(tokenizer: str, file: str | None, text: str | None, read_as: str, column: str | None, as_json: bool) -> None:
     """Show the tokens of a text or of each record of FILE (- for standard input).
 
     Exits with 1 if the library cannot encode one of them.
@@ -71,9 +69,7 @@ def _render_batch(source: Source, as_json: bool, records: list[Record]) -> list[
 
 
 def render_records(loaded: Loaded, records: list[Record], as_json: bool) -> list[Printed]:
-    return [
-        _render(loaded.description, record, trace_text(loaded, record.text), as_json) for record in records
-    ]
+    return [_render(loaded.description, record, trace_text(loaded, record.text), as_json) for record in records]
 
 
 def _render(description: Description, record: Record, trace: Trace, as_json: bool) -> Printed:

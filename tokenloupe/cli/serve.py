@@ -11,9 +11,7 @@ from tokenloupe.config.network import is_loopback
 
 @click.command()
 @click.argument("tokenizers", nargs=-1, metavar="[TOKENIZER]...")
-@click.option(
-    "--port", type=click.IntRange(1, 65535), help="The port to listen on.  [default: 8501, or the next free]"
-)
+@click.option("--port", type=click.IntRange(1, 65535), help="The port to listen on.  [default: 8501, or the next free]")
 @click.option("--address", help="The address to listen on.  [default: 127.0.0.1]")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 def serve(tokenizers: tuple[str, ...], port: int | None, address: str | None, no_browser: bool) -> None:

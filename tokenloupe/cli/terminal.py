@@ -34,9 +34,7 @@ def table(header: list[str], rows: list[list[str]]) -> list[str]:
 
 
 def show_trace(description: Description, name: str, trace: Trace) -> str:
-    counts = [
-        f"{count:,} {fate.label}" for fate, count in trace.fate_counts.items() if count and fate != Fate.TOKEN
-    ]
+    counts = [f"{count:,} {fate.label}" for fate, count in trace.fate_counts.items() if count and fate != Fate.TOKEN]
     sizes = [counted(len(trace.tokens), "token"), counted(len(trace.text), "character")]
     lines = [f"{click.style(safe(name), bold=True)}: {', '.join(sizes + counts)}", _spans(trace)]
     if trace.error:
@@ -45,10 +43,7 @@ def show_trace(description: Description, name: str, trace: Trace) -> str:
     runs = trace.fate_runs()
     for fate in (Fate.FAILED, Fate.LOST, Fate.TRUNCATED, Fate.REMOVED):
         places = [(start, end) for start, end, run_fate in runs if run_fate == fate]
-        listed = [
-            f"{start}–{end} {visible(shorten(trace.text[start:end], 20))}"
-            for start, end in places[:_SHOWN_RUNS]
-        ]
+        listed = [f"{start}–{end} {visible(shorten(trace.text[start:end], 20))}" for start, end in places[:_SHOWN_RUNS]]
         more = [f"and {len(places) - _SHOWN_RUNS:,} more"] if places[_SHOWN_RUNS:] else []
         if places:
             lines.append(f"{fate.label}: {', '.join(listed + more)}")

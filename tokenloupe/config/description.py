@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from tokenloupe.config.hazards import Hazard
 from tokenloupe.config.steps import Json, Stage, Step
 
 
@@ -19,9 +20,7 @@ class AddedToken:
 
     def matches(self, source: str) -> bool:
         """Whether a token with this id and source text was matched whole, not made by the model."""
-        return source == self.content or (
-            (self.lstrip or self.rstrip) and source.strip() == self.content.strip()
-        )
+        return source == self.content or ((self.lstrip or self.rstrip) and source.strip() == self.content.strip())
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,9 @@ class Description:
     unknown_in_model: bool
     truncation: Json | None
     padding: Json | None
-    notes: tuple[str, ...] = ()
+    hazards: tuple[Hazard, ...]
+    translated: bool
+    notes: tuple[str, ...]
     """What a reader of any result should know about this file."""
 
     def stage(self, stage: Stage) -> list[Step]:

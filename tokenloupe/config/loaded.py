@@ -1,21 +1,18 @@
 """A tokenizer inside a worker: the library's object, taken apart so that each stage can be asked."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import orjson
 from tokenizers import Tokenizer
 
 from tokenloupe.config.description import AddedToken, Description
-from tokenloupe.config.document import open_tokenizer
+from tokenloupe.config.document import Opened, open_tokenizer
+from tokenloupe.config.hazards import find_hazards
 from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Step, flatten
 
 T = TypeVar("T")
-
-ECHO_MODEL: Json = {"type": "Unigram", "vocab": [["", 0.0]], "unk_id": 0}
-"""Returns each piece that it is given whole, with id 0."""
-COUNTING_MODEL: Json = {"type": "BPE", "vocab": {"": 0}, "merges": [], "unk_token": ""}
-"""Returns one token with id 0 for each character that it is given."""
 
 _MODEL_SETTINGS = (
     "unk_token",
@@ -29,17 +26,13 @@ _MODEL_SETTINGS = (
 )
 
 
-def assemble(model: Json = ECHO_MODEL, **stages: Any) -> Tokenizer:
-    """A small tokenizer that runs only the given stages."""
-    return Tokenizer.from_buffer(orjson.dumps({"model": model, **stages}))
-
-
 class Loaded:
     def __init__(self, data: bytes) -> None:
         opened = open_tokenizer(data)
         self.data = data
         self.document = opened.document
-        self.description = _describe(opened.tokenizer, opened.document, opened.notes)
+        """In format 1.0."""
+        self.description = _describe(opened)
         self.bare = opened.tokenizer
         """Without truncation, post-processor and padding, which `pipeline.finishing` applies."""
         self.bare.no_truncation()
@@ -58,7 +51,8 @@ def description_of(loaded: Loaded) -> Description:
     return loaded.description
 
 
-def _describe(tokenizer: Tokenizer, document: Json, notes: tuple[str, ...]) -> Description:
+def _describe(opened: Opened) -> Description:
+    tokenizer, document, translation = opened.tokenizer, opened.document, opened.translation
     model = _model_step(tokenizer, document["model"])
     steps = []
     for stage in SEQUENCE_KEYS:
@@ -85,6 +79,14 @@ def _describe(tokenizer: Tokenizer, document: Json, notes: tuple[str, ...]) -> D
         in_model = tokenizer.model.token_to_id(unknown_token)
         unknown_id = tokenizer.token_to_id(unknown_token) if in_model is None else in_model
 
+    if translation:
+        steps = [replace(step, pointer=translation.pointers.get(step.pointer, step.pointer)) for step in steps]
+    hazards = tuple(find_hazards(tokenizer, document, steps))
+    notes = list(translation.notes) if translation else []
+    notes += [f"Take care: {hazard.clause}" for hazard in hazards if hazard.moment == "saving"]
+    if dropout := model.settings.get("dropout"):
+        notes.append(f"`model.dropout` is {dropout:.3g}, so results vary from call to call. This is one draw.")
+
     return Description(
         steps=tuple(steps),
         added=added,
@@ -94,7 +96,9 @@ def _describe(tokenizer: Tokenizer, document: Json, notes: tuple[str, ...]) -> D
         unknown_in_model=in_model is not None,
         truncation=document.get("truncation") and {"direction": "Right", **document["truncation"]},
         padding=document.get("padding"),
-        notes=notes,
+        hazards=hazards,
+        translated=translation is not None,
+        notes=tuple(notes),
     )
 
 

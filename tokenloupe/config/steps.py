@@ -6,14 +6,7 @@ from typing import Any, Literal
 
 Json = dict[str, Any]
 Stage = Literal[
-    "added_tokens",
-    "normalizer",
-    "pre_tokenizer",
-    "model",
-    "truncation",
-    "post_processor",
-    "padding",
-    "decoder",
+    "added_tokens", "normalizer", "pre_tokenizer", "model", "truncation", "post_processor", "padding", "decoder"
 ]
 
 STAGE_TITLES: dict[Stage, str] = {

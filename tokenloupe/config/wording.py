@@ -43,9 +43,7 @@ def _bert_normalizer(settings: Json) -> str:
 
 
 def _strip(settings: Json) -> str:
-    sides = " and ".join(
-        side for side, key in (("start", "strip_left"), ("end", "strip_right")) if settings[key]
-    )
+    sides = " and ".join(side for side, key in (("start", "strip_left"), ("end", "strip_right")) if settings[key])
     return f"Removes whitespace from the {sides}." if sides else "Does nothing, as neither side is set."
 
 
@@ -67,18 +65,12 @@ def _split(settings: Json) -> str:
 
 def _template(settings: Json) -> str:
     items = (item.get("SpecialToken", {}).get("id", "the text") for item in settings["single"])
-    return (
-        "Lays the tokens out as "
-        + " ".join(item if item == "the text" else quoted(item) for item in items)
-        + "."
-    )
+    return "Lays the tokens out as " + " ".join(item if item == "the text" else quoted(item) for item in items) + "."
 
 
 def _surround(settings: Json) -> str:
     trims = " It also trims spaces off the offsets." if settings.get("trim_offsets") else ""
-    return (
-        f"Puts {quoted(settings['cls'][0])} before the text and {quoted(settings['sep'][0])} after it.{trims}"
-    )
+    return f"Puts {quoted(settings['cls'][0])} before the text and {quoted(settings['sep'][0])} after it.{trims}"
 
 
 _SENTENCES: dict[str, dict[str, str | Callable[[Json], str]]] = {
@@ -103,9 +95,7 @@ _SENTENCES: dict[str, dict[str, str | Callable[[Json], str]]] = {
         "BertPreTokenizer": "Splits at whitespace, which it removes, and around each punctuation mark.",
         "UnicodeScripts": "Splits wherever the writing system changes, and removes spaces at the start.",
         "CharDelimiterSplit": lambda settings: f"Splits at {quoted(settings['delimiter'])} and removes it.",
-        "Digits": lambda settings: (
-            f"Splits off each {'digit' if settings['individual_digits'] else 'number'}."
-        ),
+        "Digits": lambda settings: f"Splits off each {'digit' if settings['individual_digits'] else 'number'}.",
         "FixedLength": lambda settings: f"Splits after every {settings['length']} characters.",
         "Punctuation": lambda settings: f"Splits on punctuation and {_BEHAVIOURS[settings['behavior']]}.",
         "ByteLevel": _byte_level,
@@ -123,9 +113,7 @@ _SENTENCES: dict[str, dict[str, str | Callable[[Json], str]]] = {
         "RobertaProcessing": _surround,
         "TemplateProcessing": _template,
         "ByteLevel": lambda settings: (
-            "Trims spaces off the offsets."
-            if settings["trim_offsets"]
-            else "Inserts nothing and changes nothing."
+            "Trims spaces off the offsets." if settings["trim_offsets"] else "Inserts nothing and changes nothing."
         ),
     },
     "decoder": {
@@ -150,3 +138,7 @@ _SENTENCES: dict[str, dict[str, str | Callable[[Json], str]]] = {
 def what_it_does(step: Step) -> str:
     sentence = _SENTENCES[step.stage].get(step.kind, "")
     return sentence if isinstance(sentence, str) else sentence(step.settings)
+
+
+def known_kinds(stage: str) -> list[str]:
+    return list(_SENTENCES[stage])

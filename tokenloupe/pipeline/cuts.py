@@ -101,9 +101,7 @@ def _delimiter(description: Description) -> str | None:
     delimiter = first.settings["pattern"].get("String", "")
     if len(delimiter) != 1 or first.settings["behavior"] != "Removed" or first.settings["invert"]:
         return None
-    replaced = [
-        step.settings.get("pattern", {}).get("String", "") for step in description.stage("normalizer")
-    ]
+    replaced = [step.settings.get("pattern", {}).get("String", "") for step in description.stage("normalizer")]
     if any(len(old) != 1 or old == delimiter for old in replaced):
         return None
     hidden = any(
@@ -135,7 +133,4 @@ def _first_splitter(description: Description) -> Step | None:
 
 
 def _straddled(text: str, cut: int, contents: set[str]) -> bool:
-    return any(
-        text.find(content, max(0, cut - len(content) + 1), cut + len(content) - 1) >= 0
-        for content in contents
-    )
+    return any(text.find(content, max(0, cut - len(content) + 1), cut + len(content) - 1) >= 0 for content in contents)

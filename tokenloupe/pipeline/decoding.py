@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import Literal
 
 from tokenloupe.arrays import Array
@@ -25,17 +26,41 @@ class Difference:
     continues: bool
 
 
-def decode(loaded: Loaded, ids: Array, skip_special_tokens: bool = True) -> str:
+@dataclass(frozen=True)
+class DecodedIds:
+    spellings: list[str | None]
+    """None for an id outside the vocabulary."""
+    marked: str
+    """With special tokens, and a mark wherever ids could not be decoded."""
+    default: str
+
+
+def decode(loaded: Loaded, ids: Array | list[int], skip_special_tokens: bool = True) -> str:
     try:
         with library_call():
-            return loaded.bare.decode(ids.tolist(), skip_special_tokens)
+            return loaded.bare.decode(ids if isinstance(ids, list) else ids.tolist(), skip_special_tokens)
     except LibraryError as error:
-        raise Refusal(f"These ids cannot be decoded: {explain_failure(loaded.description, error)}") from None
+        raise Refusal(
+            f"These ids cannot be decoded: {explain_failure(loaded.description, error, 'decoding')}"
+        ) from None
 
 
 def decode_both_ways(loaded: Loaded, ids: Array) -> tuple[str, str]:
     """The default decode, and the one that keeps special tokens."""
     return decode(loaded, ids), decode(loaded, ids, skip_special_tokens=False)
+
+
+def decode_ids(loaded: Loaded, ids: list[int]) -> DecodedIds:
+    spellings = [loaded.bare.id_to_token(token_id) if 0 <= token_id < 2**32 else None for token_id in ids]
+    parts, known = [], []
+    for strange, pairs in groupby(zip(ids, spellings, strict=True), lambda pair: pair[0] if pair[1] is None else None):
+        run = [token_id for token_id, _ in pairs]
+        if strange is None:
+            parts.append(decode(loaded, run, skip_special_tokens=False))
+            known += run
+        else:
+            parts.append(f"⟦{strange}{f' ×{len(run):,}' if run[1:] else ''}⟧")
+    return DecodedIds(spellings, "".join(parts), decode(loaded, known))
 
 
 def difference(text: str, decoded: str) -> Difference:

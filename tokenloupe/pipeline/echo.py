@@ -10,7 +10,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from tokenloupe.arrays import Array
-from tokenloupe.config.loaded import COUNTING_MODEL, ECHO_MODEL, Loaded, assemble
+from tokenloupe.config.assembly import COUNTING_MODEL, ECHO_MODEL, assemble
+from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import as_sequence
 from tokenloupe.pipeline.columns import Encoded
 

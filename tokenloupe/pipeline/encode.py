@@ -8,10 +8,9 @@ from tokenloupe import limits, workers
 from tokenloupe.arrays import coverage
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
-from tokenloupe.errors import LibraryError
-from tokenloupe.pipeline.failures import explain_failure
+from tokenloupe.pipeline.failures import explain_lost_worker
 from tokenloupe.pipeline.fates import trace_own
-from tokenloupe.pipeline.finishing import finish
+from tokenloupe.pipeline.finishing import Unfinished, finish
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.trace import Fate, Rewrites, Tokens, Trace, failed_whole
 
@@ -24,14 +23,14 @@ def encode(
     cancel: workers.Cancel | None = None,
 ) -> Trace:
     """Trace a text in a worker. Raises `Refusal` only if the tokenizer does not load."""
-    workers.describe(source)
+    description = workers.describe(source)
     whole = text + (second or "")
     if len(whole) > limits.RECORD_CHARACTERS:
         return failed_whole(whole, limits.record_too_long(len(whole)))
     try:
         return workers.run(trace_text, source, text, options, second, cancel=cancel)
     except workers.WorkerLost as lost:
-        return failed_whole(whole, str(lost))
+        return failed_whole(whole, explain_lost_worker(description, lost))
 
 
 def trace_text(loaded: Loaded, text: str, options: Options = AS_IN_FILE, second: str | None = None) -> Trace:
@@ -45,8 +44,8 @@ def trace_text(loaded: Loaded, text: str, options: Options = AS_IN_FILE, second:
         return trace
     try:
         finished = finish(loaded, trace.tokens, [text for text in texts if text], options)
-    except LibraryError as error:
-        return replace(trace, error=explain_failure(loaded.description, error))
+    except Unfinished as failure:
+        return replace(trace, error=str(failure))
 
     cut = np.ones(len(trace.tokens), bool)
     cut[finished.rows.own[finished.rows.own >= 0]] = False

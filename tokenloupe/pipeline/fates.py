@@ -28,7 +28,7 @@ def trace_own(loaded: Loaded, text: str) -> tuple[Trace, Encoded | None]:
     try:
         return _trace(loaded, text)
     except LibraryError as error:
-        return failed_whole(text, explain_failure(loaded.description, error)), None
+        return failed_whole(text, explain_failure(loaded.description, error, "encoding")), None
 
 
 def _trace(loaded: Loaded, text: str) -> tuple[Trace, Encoded | None]:
@@ -52,9 +52,7 @@ def _trace(loaded: Loaded, text: str) -> tuple[Trace, Encoded | None]:
             placed = place_pieces(loaded, text, cuts, echo(loaded, text, cuts), encoded)
         else:
             starts, ends = np.ascontiguousarray(encoded.offsets.T)
-            placed = Placed(
-                Tokens(encoded.ids, Strings.of(encoded.spellings), starts, ends), _NO_SPANS, _NO_SPANS
-            )
+            placed = Placed(Tokens(encoded.ids, Strings.of(encoded.spellings), starts, ends), _NO_SPANS, _NO_SPANS)
 
     starts, ends = normalized.true_spans(placed.tokens.starts, placed.tokens.ends)
     fates = np.full(len(text), Fate.REMOVED, np.uint8)
@@ -69,9 +67,7 @@ def _trace(loaded: Loaded, text: str) -> tuple[Trace, Encoded | None]:
     fates[removed_by != NO_STEP] = Fate.REMOVED
     tokens = replace(placed.tokens, starts=starts, ends=ends)
     reason = explain_model_failure(description) if error else None
-    return Trace(
-        text, fates, removed_by, normalized.rewritten_by, tokens, None, reason, normalized.rewrites
-    ), encoded
+    return Trace(text, fates, removed_by, normalized.rewritten_by, tokens, None, reason, normalized.rewrites), encoded
 
 
 def normalize(loaded: Loaded, text: str, ids: Array, offsets: Array, steps: int | None = None) -> Normalized:
@@ -83,9 +79,7 @@ def normalize(loaded: Loaded, text: str, ids: Array, offsets: Array, steps: int 
         candidates = np.flatnonzero(np.isin(ids, list(raw)))
         matched = [
             (start, end)
-            for token_id, (start, end) in zip(
-                ids[candidates].tolist(), offsets[candidates].tolist(), strict=True
-            )
+            for token_id, (start, end) in zip(ids[candidates].tolist(), offsets[candidates].tolist(), strict=True)
             if raw[token_id].matches(text[start:end])
         ]
     spans = np.array(matched, np.int64).reshape(-1, 2)
@@ -96,9 +90,7 @@ def _covered(normalized: Normalized, spans: Array, size: int) -> Array:
     return coverage(*normalized.true_spans(spans[:, 0], spans[:, 1]), size)
 
 
-def _blame_pre_tokenizers(
-    loaded: Loaded, text: str, cuts: list[int], normalized: Normalized, gone: Array
-) -> None:
+def _blame_pre_tokenizers(loaded: Loaded, text: str, cuts: list[int], normalized: Normalized, gone: Array) -> None:
     """Record which pre-tokenizer step removed each character that no piece holds."""
     if not gone.any():
         return

@@ -6,15 +6,21 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer, processors
 
 from tokenloupe.arrays import Array, Strings
+from tokenloupe.config.assembly import assemble
 from tokenloupe.config.description import Description
-from tokenloupe.config.loaded import Loaded, assemble
+from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import as_sequence
-from tokenloupe.errors import library_call
+from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.columns import Encoded, integers, offsets_of
+from tokenloupe.pipeline.failures import explain_failure, explain_truncation_failure, oversize_problem
 from tokenloupe.pipeline.options import Options
 from tokenloupe.pipeline.trace import Rows, Tokens
 
 _STAND_IN_MODEL = {"type": "BPE", "vocab": {"a": 0, "b": 1}, "merges": []}
+
+
+class Unfinished(Exception):
+    """The text has its tokens, but the library cannot finish them. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,22 @@ def finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Option
         own = np.arange(len(tokens), dtype=np.int32)
         return Finished(Rows(tokens.ids, tokens.spellings, texts[0].offsets, zeros, zeros, zeros + 1, own))
 
+    description = loaded.description
+    truncation = options.truncation(description)
+    try:
+        return _finish(loaded, tokens, texts, options)
+    except LibraryError as error:
+        reason = truncation and explain_truncation_failure(truncation, error)
+        raise Unfinished(reason or explain_failure(description, error, "finishing")) from None
+
+
+def _finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Options) -> Finished:
+    description = loaded.description
     finisher = make_finisher(loaded, options)
+    room_taken = finisher.num_special_tokens_to_add(len(texts) > 1) if options.special_tokens else 0
+    counts = [len(text.ids) for text in texts]
+    if problem := oversize_problem(options.truncation(description), options.padding(description), counts, room_taken):
+        raise Unfinished(problem)
     encodings = [texts[0].merged(), *(_as_second(text.merged()) for text in texts[1:])]
     windows = _post_process(finisher, encodings, options)
     window = min(options.window, len(windows) - 1)
@@ -42,18 +63,12 @@ def finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Option
     if len(texts) == 1 and len(windows) == 1 and np.count_nonzero(kept) == len(tokens):
         own[kept] = np.arange(len(tokens))
     else:
-        own[kept] = _kept_tokens(finisher, [len(text.ids) for text in texts], options, window)[kept]
+        own[kept] = _kept_tokens(finisher, counts, options, window)[kept]
     offsets = offsets_of(final)
     offsets[kept] += np.concatenate([text.shifts for text in texts])[own[kept], None]
     attention = integers(final.attention_mask).astype(np.uint8)
     rows = Rows(
-        integers(final.ids),
-        Strings.of(final.tokens),
-        offsets,
-        integers(final.type_ids),
-        inserted,
-        attention,
-        own,
+        integers(final.ids), Strings.of(final.tokens), offsets, integers(final.type_ids), inserted, attention, own
     )
     return Finished(rows, window, len(windows))
 
@@ -72,8 +87,7 @@ def make_finisher(loaded: Loaded, options: Options) -> Tokenizer:
 
 def _changes_nothing(description: Description, options: Options) -> bool:
     return not (options.truncation(description) or options.padding(description)) and all(
-        step.kind == "ByteLevel" and not step.settings["trim_offsets"]
-        for step in description.stage("post_processor")
+        step.kind == "ByteLevel" and not step.settings["trim_offsets"] for step in description.stage("post_processor")
     )
 
 

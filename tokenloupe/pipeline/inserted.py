@@ -43,9 +43,7 @@ def find_inserted(trace: Trace) -> list[Inserted]:
         else:
             position = int(tokens.starts[rows.own[own_rows[0]]])
         is_padding = not rows.attention_mask[row]
-        found.append(
-            Inserted(position, row, padding if is_padding else 1, "padding" if is_padding else "inserted")
-        )
+        found.append(Inserted(position, row, padding if is_padding else 1, "padding" if is_padding else "inserted"))
     return found
 
 

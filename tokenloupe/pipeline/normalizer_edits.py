@@ -13,7 +13,8 @@ import numpy as np
 from tokenizers import PreTokenizedString, pre_tokenizers
 
 from tokenloupe.arrays import Array
-from tokenloupe.config.loaded import Loaded, assemble
+from tokenloupe.config.assembly import assemble
+from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import Step
 from tokenloupe.text import alphabet, continues_grapheme, from_code_points
 
@@ -93,11 +94,7 @@ def _compositions(codes: Array, gaps: Array, normalize: Normalize) -> Iterator[t
         continues = np.zeros(len(text), bool)
     continues[1:] |= (codes[1:] == ord("\n")) & (codes[:-1] == ord("\r"))
     # A free-standing Hangul letter joins the one before it once it is decomposed.
-    jamo = [
-        code
-        for code in alphabet(codes)
-        if "\u1160" <= unicodedata.normalize("NFKD", chr(code))[0] <= "\u11ff"
-    ]
+    jamo = [code for code in alphabet(codes) if "\u1160" <= unicodedata.normalize("NFKD", chr(code))[0] <= "\u11ff"]
     continues |= np.isin(codes, jamo)
     continues[gaps[gaps < len(text)]] = False
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from tokenloupe.arrays import Array, Strings, bounds_of, lengths_of, ranges
 from tokenloupe.config.loaded import Loaded
+from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.columns import Encoded
 from tokenloupe.pipeline.echo import NOT_ADDED, Pieces, character_offsets
 from tokenloupe.pipeline.placing import Span, place
-from tokenloupe.pipeline.spelling import BYTE_CHARACTERS
 from tokenloupe.pipeline.trace import Tokens
 from tokenloupe.text import alphabet, from_code_points
 
@@ -44,9 +44,7 @@ def offsets_in_doubt(loaded: Loaded, encoded: Encoded, normalized: Array) -> boo
     if model["type"] == "Unigram":
         # Each byte of a run of unknown characters gets the span of the whole run.
         wide = encoded.offsets[:, 1] - encoded.offsets[:, 0] > 1
-        return model["byte_fallback"] and any(
-            encoded.spellings[at][:3] == "<0x" for at in np.flatnonzero(wide)
-        )
+        return model["byte_fallback"] and any(encoded.spellings[at][:3] == "<0x" for at in np.flatnonzero(wide))
     if model["type"] != "BPE":
         return False
     if model["byte_fallback"] and (description.affixed or description.unknown_id in encoded.ids):
@@ -74,9 +72,7 @@ def _all_known(loaded: Loaded, normalized: Array) -> bool:
     )
 
 
-def place_pieces(
-    loaded: Loaded, text: str, cuts: list[int], pieces: Pieces, encoded: Encoded | None
-) -> Placed:
+def place_pieces(loaded: Loaded, text: str, cuts: list[int], pieces: Pieces, encoded: Encoded | None) -> Placed:
     """Place the tokens of `encoded`; or, if the library raised, those the model gives for each piece."""
     outcomes, choice = _outcomes(loaded, pieces, encoded)
     offsets = pieces.encoded.offsets
@@ -92,10 +88,7 @@ def place_pieces(
     ids = np.fromiter(chain.from_iterable(outcome.ids for outcome in outcomes), np.uint32)[picks]
     distinct_spellings = list(chain.from_iterable(outcome.spellings for outcome in outcomes))
     spellings = Strings.of([distinct_spellings[pick] for pick in picks.tolist()])
-    if all(
-        outcome.failed or (outcome.spans == [(0, outcome.length)] and not outcome.lost)
-        for outcome in outcomes
-    ):
+    if all(outcome.failed or (outcome.spans == [(0, outcome.length)] and not outcome.lost) for outcome in outcomes):
         return Placed(Tokens(ids, spellings, offsets[owners, 0], offsets[owners, 1]), failed, failed[:0])
 
     characters = character_offsets(loaded, text, cuts)
@@ -116,9 +109,7 @@ def _outcomes(loaded: Loaded, pieces: Pieces, encoded: Encoded | None) -> tuple[
         firsts = np.searchsorted(encoded.pieces, pieces.encoded.pieces).tolist()
         lasts = np.searchsorted(encoded.pieces, pieces.encoded.pieces, "right").tolist()
         tokens = list(zip(encoded.ids.tolist(), encoded.spellings, strict=True))
-        keys = [
-            (*key, tuple(tokens[first:last])) for key, first, last in zip(keys, firsts, lasts, strict=True)
-        ]
+        keys = [(*key, tuple(tokens[first:last])) for key, first, last in zip(keys, firsts, lasts, strict=True)]
     numbers: dict[tuple, int] = {}
     choice = np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.int64, len(keys))
     return [_outcome(loaded, *key) for key in numbers], choice

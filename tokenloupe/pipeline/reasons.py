@@ -46,12 +46,8 @@ def reasons_for(
     found = []
     rewriters = trace.rewritten_by[start:end]
     if (rewriters != NO_STEP).any() and trace.rewrites and (became := trace.rewrites.of(start, end)):
-        names = " and ".join(
-            description.steps[index].kind for index in np.unique(rewriters[rewriters != NO_STEP])
-        )
-        found.append(
-            Reason("Normalizer", f"{names} turned {quoted(trace.text[start:end])} into {quoted(became)}.")
-        )
+        names = " and ".join(description.steps[index].kind for index in np.unique(rewriters[rewriters != NO_STEP]))
+        found.append(Reason("Normalizer", f"{names} turned {quoted(trace.text[start:end])} into {quoted(became)}."))
 
     if fate == Fate.REMOVED and trace.removed_by[start] != NO_STEP:
         found.append(_removal(description.steps[trace.removed_by[start]]))
@@ -63,17 +59,13 @@ def reasons_for(
     elif token is not None:
         found.append(_production(description, trace, token))
     if fate == Fate.TRUNCATED and truncation:
-        sentence = (
-            f"`truncation.max_length` is {truncation['max_length']:,}, and this is outside the tokens kept."
-        )
+        sentence = f"`truncation.max_length` is {truncation['max_length']:,}, and this is outside the tokens kept."
         found.append(Reason("Truncation", sentence))
     return found
 
 
 def _removal(step: Step) -> Reason:
-    return Reason(
-        STAGE_TITLES[step.stage], f"{step.kind} (`{step.field}`) removed this. {what_it_does(step)}"
-    )
+    return Reason(STAGE_TITLES[step.stage], f"{step.kind} (`{step.field}`) removed this. {what_it_does(step)}")
 
 
 def _production(description: Description, trace: Trace, token: int) -> Reason:
@@ -82,8 +74,7 @@ def _production(description: Description, trace: Trace, token: int) -> Reason:
     added = description.added_by_id.get(token_id)
     unknown = token_id == description.unknown_id
     if added and (
-        added.matches(trace.text[tokens.starts[token] : tokens.ends[token]])
-        or (added.normalized and not unknown)
+        added.matches(trace.text[tokens.starts[token] : tokens.ends[token]]) or (added.normalized and not unknown)
     ):
         special = " It is special, so decoding leaves it out by default." if added.special else ""
         return Reason("Added token", f"Matched whole, before the model saw the text.{special}")

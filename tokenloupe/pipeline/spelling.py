@@ -3,13 +3,8 @@
 import re
 
 from tokenloupe.config.description import Description
+from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 
-_PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
-_MOVED = [byte for byte in range(256) if byte not in _PRINTABLE]
-BYTE_CHARACTERS = {byte: chr(byte) for byte in _PRINTABLE} | {
-    byte: chr(256 + index) for index, byte in enumerate(_MOVED)
-}
-"""The character that ByteLevel writes for each byte."""
 _CHARACTER_BYTES = {character: byte for byte, character in BYTE_CHARACTERS.items()}
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
 _UNDECODED = re.compile("[\udc80-\udcff]+")

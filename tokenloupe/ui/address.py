@@ -2,26 +2,47 @@
 
 import streamlit as st
 
+from tokenloupe import limits
+from tokenloupe.config.hub import is_hub_id
 from tokenloupe.errors import Refusal
 from tokenloupe.text import quoted
+from tokenloupe.ui.bring import fetch
+from tokenloupe.ui.links import options_in
 from tokenloupe.ui.shelf import served
 from tokenloupe.ui.visit import Visit
+
+_MOST_TOKENIZERS = 12
 
 
 def read_address(visit: Visit) -> None:
     if st.session_state.get("address read"):
         return
-    for name in dict.fromkeys(st.query_params.get_all("tokenizer") or served()):
-        if name in visit.shelf.sources():
-            visit.chosen.append(name)
-        else:
-            visit.messages.append(f"The link names {quoted(name)}, but there is no such tokenizer here.")
-    if "text" in st.query_params:
+    query = st.query_params
+    visit.chosen = []
+    for name in list(dict.fromkeys(query.get_all("tokenizer") or served()))[:_MOST_TOKENIZERS]:
         try:
-            visit.draft.replace(st.query_params["text"])
+            visit.chosen.append(_find(visit, name))
         except Refusal as refusal:
             visit.messages.append(str(refusal))
+    try:
+        if "text" in query:
+            visit.draft.replace(query["text"])
+        visit.second = query.get("second", "")[: limits.SECOND_TEXT_CHARACTERS]
+        visit.options[visit.chosen_sources()[0].name] = options_in(query.to_dict())
+    except Refusal as refusal:
+        visit.messages.append(str(refusal))
     st.session_state["address read"] = True
+
+
+def _find(visit: Visit, name: str) -> str:
+    if name in visit.shelf.sources():
+        return name
+    if "/" in name and is_hub_id(name):
+        return fetch(visit, name).name
+    raise Refusal(
+        f"The link names {quoted(name)}, which is not here. If it was an upload, it stayed with its visitor: add the"
+        " file again."
+    )
 
 
 def write_address(visit: Visit) -> None:

@@ -26,13 +26,7 @@ def show(key: str, title: str, traces: list[dict[str, Any]], height: int = 300, 
         "title": {"text": title, "font": {"size": 15}, "y": 1, "yanchor": "top", "pad": {"t": 8}},
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 40, "b": 8},
-        "legend": {
-            "orientation": "h",
-            "yref": "container",
-            "y": 0,
-            "yanchor": "bottom",
-            "traceorder": "normal",
-        },
+        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "traceorder": "normal"},
     }
     # Validation takes ten times as long as everything else here.
     figure = go.Figure({"data": traces, "layout": frame | layout}, _validate=False)
@@ -59,10 +53,7 @@ def fates_chart(key: str, counts: dict[str, dict[Fate, int]]) -> None:
                 for fates, total in zip(counts.values(), totals, strict=True)
             ],
             "hoverinfo": "text",
-            "marker": {
-                "color": colour,
-                "pattern": {"shape": pattern, "fillmode": "overlay", "solidity": 0.2},
-            },
+            "marker": {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay", "solidity": 0.2}},
         }
         for fate, (colour, pattern) in _FATE_LOOKS.items()
         if any(fates[fate] for fates in counts.values())
@@ -86,15 +77,13 @@ def agreement_chart(key: str, names: list[str], shares: list[list[float | None]]
         "text": [["–" if share is None else percent(share, 1) for share in row] for row in shares],
         "texttemplate": "%{text}",
         "hoverinfo": "skip",
-        "colorscale": [[0, "#e3f0fa"], [1, "#0b66a3"]],
+        "colorscale": [[0, "#e3f0fa"], [1, "#56a5dc"]],
+        "textfont": {"color": "#10151c", "size": 14},
         "zmin": 0,
         "zmax": 1,
         "xgap": 3,
         "ygap": 3,
         "showscale": False,
     }
-    axes: dict[str, Any] = {
-        "xaxis": category_axis(names),
-        "yaxis": category_axis(names, autorange="reversed"),
-    }
+    axes: dict[str, Any] = {"xaxis": category_axis(names), "yaxis": category_axis(names, autorange="reversed")}
     show(key, "Token boundaries that two tokenizers share", [heatmap], height=130 + 42 * len(names), **axes)

@@ -37,9 +37,7 @@ def join(*children: Child) -> Markup:
 
 def prose(message: str) -> Markup:
     """A message, with the parts between backticks set as code."""
-    return join(
-        h("code", h("bdi", part)) if index % 2 else part for index, part in enumerate(message.split("`"))
-    )
+    return join(h("code", h("bdi", part)) if index % 2 else part for index, part in enumerate(message.split("`")))
 
 
 def literal(text: str, length: int = 60) -> Markup:

@@ -6,8 +6,13 @@ from tokenloupe import workers
 from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.ui.bring import bring_dialog
 from tokenloupe.ui.markup import markdown_label
+from tokenloupe.ui.shelf import served
+from tokenloupe.ui.shell import TOOLBAR
 from tokenloupe.ui.visit import Visit
+
+_WATCH_SECONDS = 1.5
 
 
 def compared_sources(visit: Visit) -> list[Source]:
@@ -32,16 +37,29 @@ def draw_picker(visit: Visit, several: bool) -> None:
 
     shown = [source.name for source in (compared_sources(visit) if several else visit.chosen_sources())]
     st.session_state[key] = shown if several else shown[0]
-    st.pills(  # type: ignore[call-overload]
-        "Tokenizers" if several else "Tokenizer",
-        list(labels),
-        selection_mode="multi" if several else "single",
-        required=not several,
-        format_func=labels.__getitem__,
-        key=key,
-        on_change=pick,
-        label_visibility="collapsed",
-    )
+    with st.container(horizontal=True, vertical_alignment="top", key="toolbar"):
+        st.pills(  # type: ignore[call-overload]
+            "Tokenizers" if several else "Tokenizer",
+            list(labels),
+            selection_mode="multi" if several else "single",
+            required=not several,
+            format_func=labels.__getitem__,
+            key=key,
+            on_change=pick,
+            label_visibility="collapsed",
+            wrap=True,
+        )
+        if st.button("Your own", icon=":material/add:", size="small"):
+            bring_dialog(visit, several)
+        st.session_state[TOOLBAR] = st.container(horizontal=True, horizontal_alignment="right")
+        if any(source.origin == "file" for source in served().values()):
+            _watch_files([source.digest for source in served().values()])
+
+
+@st.fragment(run_every=_WATCH_SECONDS)
+def _watch_files(digests: list[str]) -> None:
+    if digests != [source.digest for source in served().values()]:
+        st.rerun()
 
 
 def _label(source: Source) -> str:

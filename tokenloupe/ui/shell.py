@@ -5,11 +5,14 @@ from contextlib import asynccontextmanager
 from functools import cache
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from tokenloupe import workers
 from tokenloupe.ui.bench.routes import ASSETS
 from tokenloupe.ui.markup import h, join, notice, prose
 from tokenloupe.ui.visit import Visit
+
+TOOLBAR = "toolbar container"
 
 
 @asynccontextmanager
@@ -31,6 +34,11 @@ def apply_look(title: str) -> None:
     st.set_page_config(page_title=f"{title} · Tokenloupe", page_icon=icon, layout="wide")
     st.logo((ASSETS / "logo.svg").read_text(encoding="utf-8"), size="large")
     st.html(f"<style>{stylesheet()}</style>")
+
+
+def toolbar() -> DeltaGenerator:
+    """The room to the right of the picker, for a page's own controls."""
+    return st.session_state[TOOLBAR]
 
 
 def show(*children: str | None) -> None:

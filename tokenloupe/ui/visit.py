@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from tokenloupe.config.source import Source
-from tokenloupe.pipeline.options import Options
+from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.ui.draft import Draft
 from tokenloupe.ui.shelf import Shelf
 
@@ -21,7 +21,9 @@ class Visit:
         self.shelf = Shelf()
         self.chosen: list[str] = []
         self.draft = Draft("main")
-        self.options = Options()
+        self.options: dict[str, Options] = {}
+        """By tokenizer, because one file's departures make no sense for another."""
+        self.second = ""
         self.benches: dict[str, Any] = {}
         """The server halves of the components on the current page."""
         self.messages: list[str] = []
@@ -37,6 +39,25 @@ class Visit:
         """Make this the tokenizer that single-tokenizer pages show, and keep any comparison together."""
         others = [other for other in self.chosen if other != name]
         self.chosen = [name, *others] if len(self.chosen) > 1 else [name]
+
+    def choose_new(self, names: list[str], several: bool) -> None:
+        """Show tokenizers that were just added: in the comparison, or the first of them by itself."""
+        if several or len(names) > 1:
+            self.chosen = list(dict.fromkeys([*self.chosen, *names] if several else names))
+        elif names:
+            self.choose_first(names[0])
+
+    def remove(self, name: str) -> None:
+        self.shelf.remove(name)
+        self.chosen = [other for other in self.chosen if other != name]
+        self.options.pop(name, None)
+        self.draft.keep_only(self.chosen_sources())
+        self.benches = {
+            key: bench for key, bench in self.benches.items() if all(source.name != name for source in bench.sources)
+        }
+
+    def options_for(self, source: Source) -> Options:
+        return self.options.get(source.name, AS_IN_FILE)
 
 
 def current_visit() -> Visit:

@@ -7,6 +7,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
+from copy import copy
 from typing import Any, TypeVar
 
 from tokenloupe import limits
@@ -114,9 +115,7 @@ class Pool:
         if reply is None and reason == "cancel":
             raise Cancelled
         if reply is None and reason == "deadline":
-            raise WorkerLost(
-                f"The library was stopped at the limit of {seconds:g} seconds for one call.", True
-            )
+            raise WorkerLost(f"The library was stopped at the limit of {seconds:g} seconds for one call.", True)
         if reply is None or reply.outcome == "memory":
             gigabytes = limits.CALL_MEMORY_BYTES // 1024**3
             raise WorkerLost(f"The library crashed or passed the limit of {gigabytes} GB for one call.")
@@ -213,7 +212,7 @@ class Pool:
 
 
 pool = Pool()
-_descriptions: weakref.WeakKeyDictionary[Source, Description] = weakref.WeakKeyDictionary()
+_descriptions: weakref.WeakKeyDictionary[Source, Description | Refusal] = weakref.WeakKeyDictionary()
 
 
 def run(
@@ -228,10 +227,7 @@ def run(
 
 
 def run_plain(
-    function: Callable[..., R],
-    *arguments: Any,
-    cancel: Cancel | None = None,
-    on_progress: Progress | None = None,
+    function: Callable[..., R], *arguments: Any, cancel: Cancel | None = None, on_progress: Progress | None = None
 ) -> R:
     """Call `function(*arguments)` in a worker."""
     return pool.call(function, None, arguments, cancel, on_progress)
@@ -240,5 +236,11 @@ def run_plain(
 def describe(source: Source) -> Description:
     """Load the tokenizer if that has not been done, or raise the `Refusal` that says why it cannot be."""
     if source not in _descriptions:
-        _descriptions[source] = run(description_of, source)
-    return _descriptions[source]
+        try:
+            _descriptions[source] = run(description_of, source)
+        except Refusal as refusal:
+            _descriptions[source] = copy(refusal)
+    if isinstance(known := _descriptions[source], Refusal):
+        # A copy, because a raised exception holds on to its frames, and so to the source.
+        raise copy(known)
+    return known

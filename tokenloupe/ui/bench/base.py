@@ -12,10 +12,13 @@ from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.trace import Trace
 from tokenloupe.ui.bench.scene import Canvas
 from tokenloupe.ui.draft import Draft
-from tokenloupe.ui.markup import h
+from tokenloupe.ui.links import make_link
+from tokenloupe.ui.markup import h, join, notice, prose
 
 Scene = dict[str, Any]
 Parameters = dict[str, Any]
+Takeaway = dict[str, str]
+"""A `text` to copy or save, and perhaps a `remark` in HTML to show when that is done."""
 Result = Trace | Refusal | None
 """A trace; why the tokenizer does not load; or None while it is being worked out."""
 
@@ -88,7 +91,11 @@ class Bench:
             self.shown = Shown(Canvas(text + (self.second or "")), results)
         return self.shown
 
-    def panel(self, name: str, parameters: Parameters) -> str:
+    def panel_link(self, parameters: Parameters) -> Takeaway:
+        link, left_behind = make_link(parameters["address"], self.sources, self.draft.text, self.options, self.second)
+        return {"text": link, "remark": join(notice("warning", h("p", prose(line))) for line in left_behind)}
+
+    def panel(self, name: str, parameters: Parameters) -> str | Takeaway:
         return getattr(self, f"panel_{name}")(parameters)
 
 

@@ -17,13 +17,19 @@ def panel(name: str, when: str = "result", element: str = "div") -> Markup:
     return h(element, data_panel=name, data_when=when, aria_live="polite" if when == "focus" else None)
 
 
+def live_text(parameter: str, hint: str, panel_name: str) -> Markup:
+    """A small text box whose content is a parameter of the panel below it."""
+    box = h("textarea.field", data_set=parameter, placeholder=hint, aria_label=hint, rows=1, spellcheck="false")
+    return h("div", box, panel(panel_name, when=panel_name), data_when=panel_name)
+
+
 def slot(name: str, element: str = "div") -> Markup:
     """A place for HTML that comes with each scene."""
     return h(element, data_slot=name)
 
 
 def tracks(label: str) -> Markup:
-    return h("div.tracks", data_testid="tracks", aria_label=label)
+    return join(h("div", data_remark=True, role="status"), h("div.tracks", data_testid="tracks", aria_label=label))
 
 
 def command(label: str, name: str, title: str | None = None) -> Markup:
@@ -33,6 +39,20 @@ def command(label: str, name: str, title: str | None = None) -> Markup:
 
 def copy_button(label: str, panel_name: str) -> Markup:
     return h("button.button", label, type="button", data_copy=panel_name)
+
+
+def save_button(label: str, file_name: str, panel_name: str | None = None) -> Markup:
+    """Saves a panel's text, or with no panel, the tracks as the picture or page that the name ends in."""
+    return h("button.button", label, type="button", data_save=panel_name or True, data_file=file_name)
+
+
+def share_menu(*more: Child) -> Markup:
+    items = (
+        copy_button("Copy link", "link"),
+        save_button("Save picture (PNG)", "tokens.png"),
+        save_button("Save page (HTML)", "tokens.html"),
+    )
+    return h("details.menu", h("summary.button", "Share"), h("div", items, more))
 
 
 def stop_buttons(noun: str) -> Markup:
@@ -56,6 +76,4 @@ def example_buttons(examples: Iterable[Example], text: str) -> Markup:
     examples = list(examples)
     buttons = [action(example.title, "example", text=example.text) for example in examples]
     note = next((example.note for example in examples if example.text == text), None)
-    return join(
-        h("span.muted", "Examples") if buttons else None, buttons, h("span.muted", note) if note else None
-    )
+    return join(h("span.muted", "Examples") if buttons else None, buttons, h("span.muted", note) if note else None)

@@ -17,7 +17,7 @@ from starlette.staticfiles import StaticFiles
 
 from tokenloupe import limits, workers
 from tokenloupe.errors import Refusal
-from tokenloupe.ui.bench.base import Bench, Parameters
+from tokenloupe.ui.bench.base import Bench, Parameters, Takeaway
 from tokenloupe.ui.bench.frames import frame
 from tokenloupe.ui.markup import notice, prose
 from tokenloupe.ui.visit import find_visit
@@ -95,7 +95,7 @@ async def _panels(request: Request) -> Response:
     return Response(orjson.dumps(panels), media_type="application/json", headers=_HEADERS)
 
 
-def _panel(bench: Bench, name: str, parameters: Parameters) -> str | None:
+def _panel(bench: Bench, name: str, parameters: Parameters) -> str | Takeaway | None:
     try:
         return bench.panel(name, parameters)
     except workers.Cancelled:

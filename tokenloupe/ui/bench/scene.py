@@ -31,9 +31,7 @@ class Canvas:
             self._spans[id(trace)] = trace, find_spans(trace, self._continues)
         return self._spans[id(trace)][1]
 
-    def scene(
-        self, tracks: list[Track], aligned: bool, stops: tuple[Array, Array] | None = None
-    ) -> dict[str, Any]:
+    def scene(self, tracks: list[Track], aligned: bool, stops: tuple[Array, Array] | None = None) -> dict[str, Any]:
         """`aligned` gives every character a column. `stops` are the stretches that Next jumps between."""
         codes = np.frombuffer(self.text.encode(), np.uint8) if self.text.isascii() else code_points(self.text)
         return {
@@ -80,8 +78,7 @@ def marks_of(trace: Trace) -> list[dict[str, Any]]:
         marks += [
             {
                 "at": token.position,
-                "text": visible(shorten(rows.spellings[token.row], 20))
-                + f" ×{token.count:,}" * (token.count > 1),
+                "text": visible(shorten(rows.spellings[token.row], 20)) + f" ×{token.count:,}" * (token.count > 1),
                 "id": rows.ids[token.row],
                 "row": token.row,
                 "kind": token.kind,

@@ -14,12 +14,13 @@ HUES = 8
 
 def token_chip(description: Description, spelling: str, token_id: int, inserted: bool = False) -> Markup:
     """Shows what the token means. Its raw spelling is the tooltip."""
-    if inserted:
-        look = "inserted"
-    else:
-        look = "unknown" if token_id == description.unknown_id else f"hue{token_id % HUES}"
+    look = "unknown" if token_id == description.unknown_id else f"hue{token_id % HUES}"
     meant = readable(description, spelling, token_id)
-    return h(f"span.chip.{look}", literal(meant, 40), title=spelling[:200] if meant != spelling else None)
+    return h(
+        f"span.chip.{'inserted' if inserted else look}",
+        literal(meant, 40),
+        title=spelling[:200] if meant != spelling else None,
+    )
 
 
 def fate_chip(fate: Fate) -> Markup:

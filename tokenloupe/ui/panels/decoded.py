@@ -54,8 +54,7 @@ def _left_out(description: Description, rows: Rows, plain: str) -> Markup | None
         else f"{skipped:,} of the text's tokens {'is' if skipped == 1 else 'are'}"
     )
     return h(
-        "span.why",
-        prose(f"{which} marked `special` in `added_tokens`, and `decode` leaves those out by default."),
+        "span.why", prose(f"{which} marked `special` in `added_tokens`, and `decode` leaves those out by default.")
     )
 
 
@@ -63,9 +62,7 @@ def _against(text: str, plain: str) -> Markup:
     if text == plain:
         return h("span.same", "✓ Identical: the text survives the round trip.")
     found = difference(text, plain)
-    changes = (
-        h(_CHANGE_ELEMENTS[kind], visible(part, keep_spaces=kind == "same")) for kind, part in found.changes
-    )
+    changes = (h(_CHANGE_ELEMENTS[kind], visible(part, keep_spaces=kind == "same")) for kind, part in found.changes)
     return join(
         h("div.text", "… " if found.start else None, changes, " …" if found.continues else None),
         h(

@@ -32,10 +32,7 @@ def about(source: Source, description: Description) -> Markup:
         h("h3", source.about.title or source.name),
         h("p", source.about.purpose) if source.about.purpose else None,
         facts(
-            (
-                "Model",
-                f"{description.model.kind}, {counted(description.vocabulary_size, 'entry', 'entries')}",
-            ),
+            ("Model", f"{description.model.kind}, {counted(description.vocabulary_size, 'entry', 'entries')}"),
             ("Origin", source.about.origin),
         ),
         h("p.muted", "Point at a span, or select one with the arrow keys, to inspect it."),
@@ -43,21 +40,14 @@ def about(source: Source, description: Description) -> Markup:
 
 
 def inspect_span(
-    source: Source,
-    description: Description,
-    trace: Trace,
-    spans: Spans,
-    position: int,
-    truncation: Json | None,
+    source: Source, description: Description, trace: Trace, spans: Spans, position: int, truncation: Json | None
 ) -> Markup:
     span = spans.at(position)
     start, end = int(spans.bounds[span]), int(spans.bounds[span + 1])
     text, fate = trace.text[start:end], Fate(spans.fates[span])
     tokens = spans.tokens_of(span).tolist()
     rows = [_row_of(trace, token) for token in tokens[:_SHOWN_TOKENS]]
-    lines = (
-        _token_line(source, description, trace, token, row) for token, row in zip(tokens, rows, strict=False)
-    )
+    lines = (_token_line(source, description, trace, token, row) for token, row in zip(tokens, rows, strict=False))
     reasons = reasons_for(description, trace, start, end, tokens[-1] if tokens else None, truncation)
     offset = trace.offset(start)
     return h(
@@ -79,7 +69,10 @@ def inspect_inserted(source: Source, description: Description, trace: Trace, ind
     row = next(token_rows(description, trace, [index]))
     if row.fate == "padding" and trace.rows is not None:
         count = int(np.count_nonzero(trace.rows.attention_mask == 0))
-        why = f"{counted(count, 'copy', 'copies')} fill the encoding to {len(trace.rows):,} tokens. Their attention mask is 0."
+        why = (
+            f"{counted(count, 'copy', 'copies')} fill the encoding to {len(trace.rows):,} tokens. Their attention mask"
+            " is 0."
+        )
         reason = ("Padding", prose(why))
     else:
         steps = (step for step in description.stage("post_processor") if step.kind != "ByteLevel")
@@ -93,9 +86,7 @@ def inspect_inserted(source: Source, description: Description, trace: Trace, ind
     )
 
 
-def _token_line(
-    source: Source, description: Description, trace: Trace, token: int, index: int | None
-) -> Markup:
+def _token_line(source: Source, description: Description, trace: Trace, token: int, index: int | None) -> Markup:
     spelling, token_id = trace.tokens.spellings[token], int(trace.tokens.ids[token])
     row = None if index is None else next(token_rows(description, trace, [index]))
     raw = readable(description, spelling, token_id) != spelling
@@ -141,9 +132,7 @@ def _line_of(trace: Trace, row: int | None) -> int | None:
 def _code_points(text: str) -> Markup:
     codes = " ".join(f"U+{ord(character):04X}" for character in text[:_SHOWN_CHARACTERS])
     name = unicodedata.name(text, "").lower() if len(text) == 1 else ""
-    return join(
-        h("span.literal", codes, " …" if text[_SHOWN_CHARACTERS:] else None), h("span.muted", f" {name}")
-    )
+    return join(h("span.literal", codes, " …" if text[_SHOWN_CHARACTERS:] else None), h("span.muted", f" {name}"))
 
 
 def _bytes(text: str) -> str:

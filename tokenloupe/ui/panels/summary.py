@@ -26,26 +26,16 @@ def summary(trace: Trace) -> Markup:
         )
         extras = [f" {sign} {count:,} {label}" for sign, count, label in counts if count > 0]
     fates = (
-        h(
-            "span.figure",
-            h("b", f"{count:,}"),
-            " ",
-            fate_chip(fate),
-            h("small", f" {percent(count, len(trace.text))}"),
-        )
+        h("span.figure", h("b", f"{count:,}"), " ", fate_chip(fate), h("small", f" {percent(count, len(trace.text))}"))
         for fate, count in trace.fate_counts.items()
         if count and fate != Fate.TOKEN
     )
-    return join(
-        figure(len(trace.tokens), "token", h("small", extras)), figure(len(trace.text), "character"), fates
-    )
+    return join(figure(len(trace.tokens), "token", h("small", extras)), figure(len(trace.text), "character"), fates)
 
 
 def failure(name: str, result: Trace | Refusal | None, *after: Child) -> Markup | None:
     if isinstance(result, Refusal):
         return notice("error", h("p", h("b", name), " does not load. ", prose(str(result))), *after)
     if result and result.error:
-        return notice(
-            "error", h("p", h("b", name), " cannot encode this text: ", prose(result.error)), *after
-        )
+        return notice("error", h("p", h("b", name), " cannot encode this text: ", prose(result.error)), *after)
     return None

@@ -36,3 +36,12 @@ export async function copyText(text) {
   document.addEventListener("copy", onCopy, { once: true });
   document.execCommand("copy");
 }
+
+export function saveFile(content, name) {
+  const link = Object.assign(element("a"), {
+    href: URL.createObjectURL(new Blob([content])),
+    download: name,
+  });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

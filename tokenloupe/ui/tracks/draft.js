@@ -11,6 +11,7 @@ class Draft {
   isUsers = false;
   selection = null;
   showIds = {};
+  settings = {};
   undo = [];
   redo = [];
 
@@ -26,7 +27,11 @@ class Draft {
 }
 
 export function draftFor(name, visit) {
-  if (!drafts.has(name)) drafts.set(name, new Draft());
+  if (!drafts.has(name)) {
+    drafts.set(name, new Draft());
+    const linked = name === "main" ? linkedText() : null;
+    if (linked !== null) drafts.get(name).edit(linked);
+  }
   const draft = drafts.get(name);
   if (draft.visit !== visit) {
     // The server has forgotten us, after a restart or a long sleep. Give it the text again.
@@ -35,6 +40,12 @@ export function draftFor(name, visit) {
     if (draft.isUsers) draft.edits += 1;
   }
   return draft;
+}
+
+/** The text after # in the link that opened the app. Streamlit may have rewritten the address since. */
+function linkedText() {
+  const hash = location.hash || new URL(performance.getEntriesByType("navigation")[0].name).hash;
+  return new URLSearchParams(hash.slice(1)).get("text");
 }
 
 // Python counts code points and JavaScript UTF-16 units. These two are the only conversions.

@@ -81,9 +81,7 @@ export class Editor {
   #selection() {
     const { value, selectionStart, selectionEnd } = this.box;
     if (value && selectionEnd - selectionStart === value.length) return [0, this.draft.text.length];
-    return [selectionStart, selectionEnd].map(
-      (at) => this.#before.length + fromBox(value.slice(0, at)).length,
-    );
+    return [selectionStart, selectionEnd].map((at) => this.#before.length + fromBox(value.slice(0, at)).length);
   }
 
   #beforeInput(event) {
@@ -93,8 +91,7 @@ export class Editor {
     if (event.defaultPrevented) return;
     const [start, end] = this.#selection();
     const last = this.#lastInput;
-    const continues =
-      type === last.type && (event.isComposing || event.timeStamp - last.time < UNDO_PAUSE_MS);
+    const continues = type === last.type && (event.isComposing || event.timeStamp - last.time < UNDO_PAUSE_MS);
     if (!continues || (end > start && !event.isComposing)) this.#remember();
     this.#lastInput = { time: event.timeStamp, type };
     if (end - start === this.draft.text.length) {

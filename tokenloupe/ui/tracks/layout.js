@@ -17,9 +17,7 @@ export function labelOf(track, span) {
   const count = track.counts[span];
   if (!count || !track.ids) return "";
   const first = track.first[span];
-  return count === 2
-    ? `${track.ids[first]} ${track.ids[first + 1]}`
-    : `${track.ids[first]}${count > 2 ? "…" : ""}`;
+  return count === 2 ? `${track.ids[first]} ${track.ids[first + 1]}` : `${track.ids[first]}${count > 2 ? "…" : ""}`;
 }
 
 /** The token to write after a span whose text was rewritten, as in X→S. */
@@ -115,8 +113,7 @@ function breakRows({ codes, aligned, secondStart }, widths, marks, isBound, room
       goodBreak = index;
       goodBreakX = x;
     }
-    const forced =
-      index > rowStart && (codes[index - 1] === NEWLINE || (index === secondStart && index < size));
+    const forced = index > rowStart && (codes[index - 1] === NEWLINE || (index === secondStart && index < size));
     if (forced || (x + width > room && index > rowStart)) {
       const early = !forced && goodBreak > rowStart && goodBreakX > room / 2;
       rowStart = early ? goodBreak : index;

@@ -7,6 +7,8 @@
 //   data-panel            HTML that is fetched when data-when says so
 //   data-command          a button handled here
 //   data-copy             a button that copies a panel's text
+//   data-save             a button that saves a panel's text, or a picture, as data-file
+//   data-remark           where a copy or a save says what it left out
 //   data-set              a control that changes the parameters of the panel it is in
 //   data-select           anything that selects a position of the text
 //   data-action           a button handled by the Streamlit page

@@ -18,8 +18,7 @@ const NEVER_JOINS_NEXT =
   /[\u0622-\u0625\u0627\u0629\u062F-\u0632\u0648\u0671-\u0673\u0688-\u0699\u06C0\u06C3-\u06CB\u06D2\u06D3]/;
 
 export const trackHeight = (showIds) => BOX_HEIGHT + (showIds ? LABEL_HEIGHT : 0);
-export const rowHeight = (scene, showIds) =>
-  RULER_HEIGHT + scene.tracks.length * trackHeight(showIds) + ROW_GAP;
+export const rowHeight = (scene, showIds) => RULER_HEIGHT + scene.tracks.length * trackHeight(showIds) + ROW_GAP;
 
 export function paintRow(view, start, end) {
   const { scene, layout, showIds } = view;
@@ -30,16 +29,13 @@ export function paintRow(view, start, end) {
   scene.tracks.forEach((track, index) => {
     const lane = element("div", "tl-lane");
     if (!track.bounds) lane.append(element("span", "tl-muted", track.message));
-    else
-      for (const fragment of fragmentsOf(track, cells)) lane.append(...paintFragment(view, track, fragment));
+    else for (const fragment of fragmentsOf(track, cells)) lane.append(...paintFragment(view, track, fragment));
     if (index === 0) for (const mark of marks) lane.append(...paintMark(mark, showIds));
     const line = element("div", "tl-track", lane);
     line.dataset.track = track.name;
     line.style.height = `${trackHeight(showIds)}px`;
     if (scene.aligned)
-      line.prepend(
-        Object.assign(element("span", "tl-name", track.title ?? track.name), { title: track.name }),
-      );
+      line.prepend(Object.assign(element("span", "tl-name", track.title ?? track.name), { title: track.name }));
     row.append(line);
   });
   return row;

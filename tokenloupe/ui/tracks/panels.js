@@ -5,26 +5,39 @@ import { setHtml } from "./dom.js";
 export class Panels {
   #busy = new Set();
   #again = new Set();
-  /** What controls with data-set have chosen. */
-  settings = {};
 
-  /** `parametersFor(when)` says what is selected or pointed at; `onFilled(node)` follows each update. */
-  constructor(root, link, parametersFor, onFilled) {
-    Object.assign(this, { root, link, parametersFor, onFilled });
-    root.addEventListener(
-      "toggle",
-      (event) => event.target.querySelector("[data-panel]") && this.refresh("result"),
-      true,
-    );
+  /**
+   * `settings` holds what controls with data-set have chosen, by kind of event.
+   * `parametersFor(when)` says what is selected or pointed at; `onFilled(node)` follows each update.
+   */
+  constructor(root, link, settings, parametersFor, onFilled) {
+    Object.assign(this, { root, link, settings, parametersFor, onFilled });
+    root.addEventListener("toggle", (event) => event.target.querySelector("[data-panel]") && this.refreshAll(), true);
   }
 
   async fetch(names, parameters) {
     try {
-      return await this.link.panels(names, { ...this.settings, ...parameters });
+      return await this.link.panels(names, parameters);
     } catch {
       // The scene's request reports a lost connection, and refreshes the panels once it is back.
       return {};
     }
+  }
+
+  settingsFor(control) {
+    const { when } = control.closest("[data-when]").dataset;
+    this.settings[when] ??= {};
+    return this.settings[when];
+  }
+
+  set(control, changes) {
+    Object.assign(this.settingsFor(control), changes);
+    this.refresh(control.closest("[data-when]").dataset.when);
+  }
+
+  refreshAll() {
+    const kinds = [...this.root.querySelectorAll("[data-panel]")].map((node) => node.dataset.when);
+    for (const when of new Set(kinds)) this.refresh(when);
   }
 
   async refresh(when) {
@@ -36,7 +49,7 @@ export class Panels {
     this.#busy.add(when);
     const filled = await this.fetch(
       nodes.map((node) => node.dataset.panel),
-      this.parametersFor(when),
+      { ...this.settings[when], ...this.parametersFor(when) },
     );
     this.#busy.delete(when);
     for (const node of nodes) {

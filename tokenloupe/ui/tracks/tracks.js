@@ -66,8 +66,7 @@ export class Tracks {
   select(target) {
     this.selection = target;
     this.hover = null;
-    if (target && this.layout)
-      this.scroller.reveal(Math.max(0, lastAtMost(this.layout.rows, target.position)));
+    if (target && this.layout) this.scroller.reveal(Math.max(0, lastAtMost(this.layout.rows, target.position)));
     else this.#highlight();
   }
 
@@ -121,8 +120,7 @@ export class Tracks {
         continue;
       }
       for (const box of this.host.querySelectorAll(".tl-span")) {
-        if (box.dataset.start <= target.position && target.position < box.dataset.end)
-          box.classList.add(name);
+        if (box.dataset.start <= target.position && target.position < box.dataset.end) box.classList.add(name);
       }
       if (this.scene?.aligned) this.#drawColumn(target.position);
     }
@@ -163,8 +161,7 @@ export class Tracks {
   }
 
   #go(position, track = this.#track()) {
-    if (position >= 0 && position < this.scene.codes.length)
-      this.listener.onSelect({ position, track: track.name });
+    if (position >= 0 && position < this.scene.codes.length) this.listener.onSelect({ position, track: track.name });
   }
 
   /** To the next column where tracks are aligned, otherwise to the next span or inserted token. */

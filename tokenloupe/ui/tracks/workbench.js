@@ -1,11 +1,12 @@
 // Connects the editor, the tracks, the table and the panels to each other and to the server.
 
-import { copyText, element, setHtml } from "./dom.js";
+import { copyText, element, saveFile, setHtml } from "./dom.js";
 import { draftFor } from "./draft.js";
 import { Editor } from "./editor.js";
 import { Lines } from "./lines.js";
 import { Link } from "./link.js";
 import { Panels } from "./panels.js";
+import { pictureOf } from "./picture.js";
 import { Tracks } from "./tracks.js";
 
 // Panels wait for a pause in typing, and Streamlit's charts for a longer one.
@@ -48,6 +49,7 @@ export class Workbench {
     this.panels = new Panels(
       root,
       this.link,
+      this.draft.settings,
       (when) => this.#parameters(when),
       (node) => this.#onFilled(node),
     );
@@ -59,12 +61,13 @@ export class Workbench {
     this.tracks = new Tracks(root.querySelector('[data-testid="tracks"]'), this);
     this.tracks.selection = this.draft.selection;
     const lines = root.querySelector("[data-lines]");
-    const fetchLines = async (first, count) =>
-      (await this.panels.fetch(["lines"], { first, count })).lines ?? "";
+    const fetchLines = async (first, count) => (await this.panels.fetch(["lines"], { first, count })).lines ?? "";
     this.lines = lines && new Lines(lines, fetchLines, (target) => this.onSelect(target));
     this.#showIds(this.draft.showIds[data.bench] ?? data.showIds);
     root.addEventListener("click", (event) => this.#click(event));
-    root.addEventListener("input", (event) => this.#slide(event.target));
+    root.addEventListener("input", (event) => this.#input(event.target));
+    for (const field of root.querySelectorAll("textarea[data-set]"))
+      field.value = this.panels.settingsFor(field)[field.dataset.set] ?? "";
   }
 
   #sync() {
@@ -84,6 +87,7 @@ export class Workbench {
 
   onEdit() {
     this.alert.hidden = true;
+    setHtml(this.root.querySelector("[data-remark]"), "");
     this.#sync();
   }
 
@@ -97,16 +101,13 @@ export class Workbench {
   }
 
   onDisconnect() {
-    this.onRefusal(
-      "The server does not answer. Your text is kept here, and results return with the connection.",
-    );
+    this.onRefusal("The server does not answer. Your text is kept here, and results return with the connection.");
     this.alert.lostConnection = true;
   }
 
   onScene(scene) {
     if (this.alert.lostConnection) this.alert.hidden = true;
-    for (const slot of this.root.querySelectorAll("[data-slot]"))
-      setHtml(slot, scene.slots?.[slot.dataset.slot] ?? "");
+    for (const slot of this.root.querySelectorAll("[data-slot]")) setHtml(slot, scene.slots?.[slot.dataset.slot] ?? "");
     for (const button of this.root.querySelectorAll('[data-command="next"], [data-command="previous"]')) {
       button.disabled = !scene.stops?.starts.length;
     }
@@ -122,7 +123,7 @@ export class Workbench {
   }
 
   #refreshAll(scene) {
-    for (const when of ["focus", "selection", "result"]) this.panels.refresh(when);
+    this.panels.refreshAll();
     this.lines?.show(scene.lines ?? 0);
   }
 
@@ -134,7 +135,7 @@ export class Workbench {
   onSelect(target) {
     this.#select(target);
     if (target?.position !== undefined && !this.tracks.scene.offset) this.editor.reveal(target.position);
-    this.panels.settings = {};
+    this.panels.settings.selection = {};
     this.panels.refresh("focus");
     this.panels.refresh("selection");
   }
@@ -164,30 +165,30 @@ export class Workbench {
 
   #click(event) {
     const control = event.target.closest(
-      "[data-command], [data-copy], [data-action], [data-select], button[data-set]",
+      "[data-command], [data-copy], [data-save], [data-action], [data-select], button[data-set]",
     );
-    const { command, copy, action, select, set } = control?.dataset ?? {};
+    const { command, copy, save, action, select, set } = control?.dataset ?? {};
+    if (!event.target.closest(".tl-menu")) this.root.querySelector(".tl-menu")?.removeAttribute("open");
     if (command === "ids") this.#showIds(!this.tracks.showIds);
     else if (command) this.tracks.jump(command === "next");
-    else if (copy) this.#copy(control, copy);
+    else if (copy || save !== undefined) this.#takeAway(control, copy || save);
     else if (action) this.trigger("action", JSON.parse(action));
     else if (select) this.onSelect({ position: +select });
-    else if (set) this.#set(control, JSON.parse(set));
+    else if (set) this.panels.set(control, JSON.parse(set));
   }
 
-  #slide(control) {
-    if (control.dataset.set) this.#set(control, { [control.dataset.set]: +control.value });
+  #input(control) {
+    if (control.dataset.set) this.panels.set(control, { [control.dataset.set]: control.value });
   }
 
-  #set(control, settings) {
-    Object.assign(this.panels.settings, settings);
-    this.panels.refresh(control.closest("[data-panel]").dataset.when);
-  }
-
-  async #copy(button, name) {
-    const text = (await this.panels.fetch([name], this.#parameters("selection")))[name];
-    if (text) await copyText(text);
-    button.dataset.done = text ? "Copied" : "Nothing to copy";
+  async #takeAway(button, name) {
+    const { file } = button.dataset;
+    const answer = name && (await this.panels.fetch([name], this.#parameters("selection")))[name];
+    // A panel that fails answers with its message instead.
+    setHtml(this.root.querySelector("[data-remark]"), (typeof answer === "string" ? answer : answer?.remark) ?? "");
+    const content = name ? answer?.text : await pictureOf(this.tracks, this.data.base, file.split(".").pop());
+    if (content) await (file ? saveFile(content, file) : copyText(content));
+    button.dataset.done = !content ? "Nothing to take" : file ? "Saved" : "Copied";
     setTimeout(() => delete button.dataset.done, COPIED_MS);
   }
 }

@@ -18,7 +18,7 @@ from tokenloupe.ui.bench.base import Bench, Parameters, Result, Scene
 from tokenloupe.ui.bench.mount import mount
 from tokenloupe.ui.bench.scene import Canvas, empty_track
 from tokenloupe.ui.examples import examples_to_compare
-from tokenloupe.ui.markup import Child, h, join, literal, prose, table
+from tokenloupe.ui.markup import Child, h, join, literal, notice, prose, table
 from tokenloupe.ui.panels.chips import fate_chip, token_chip
 from tokenloupe.ui.panels.summary import failure, figure
 from tokenloupe.ui.picker import compared_sources
@@ -40,17 +40,13 @@ def draw(visit: Visit) -> None:
 
 
 def _traces(sources: list[Source], results: list[Result]) -> dict[Source, Trace]:
-    return {
-        source: result for source, result in zip(sources, results, strict=True) if isinstance(result, Trace)
-    }
+    return {source: result for source, result in zip(sources, results, strict=True) if isinstance(result, Trace)}
 
 
 def _draw_charts(traces: dict[Source, Trace]) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        charts.fates_chart(
-            "compare-fates", {source.name: trace.fate_counts for source, trace in traces.items()}
-        )
+        charts.fates_chart("compare-fates", {source.name: trace.fate_counts for source, trace in traces.items()})
     with right:
         shares = boundary_agreement(list(traces.values()))
         charts.agreement_chart("compare-agreement", [source.name for source in traces], shares)
@@ -63,7 +59,10 @@ class CompareBench(Bench):
 
     def layout(self) -> str:
         tools = h(
-            "div.tools", parts.stop_buttons("disagreement"), parts.command("Ids", "ids", "Show or hide ids")
+            "div.tools",
+            parts.stop_buttons("disagreement"),
+            parts.command("Ids", "ids", "Show or hide ids"),
+            parts.share_menu(),
         )
         return join(
             parts.editor(),
@@ -77,21 +76,28 @@ class CompareBench(Bench):
                     parts.slot("failure"),
                 ),
                 parts.panel("inspector", "focus", "div.inspector"),
-                h("div.below", parts.panel("figures")),
             ),
+            parts.panel("figures"),
         )
 
     def scene(self, canvas: Canvas, results: list[Result]) -> Scene:
         named = list(zip((source.name for source in self.sources), results, strict=True))
         tracks = [
-            canvas.track(name, result)
-            if isinstance(result, Trace)
-            else empty_track(name, "does not load" if result else "still working…")
+            (
+                canvas.track(name, result)
+                if isinstance(result, Trace)
+                else empty_track(name, "does not load" if result else "still working…")
+            )
             for name, result in named
         ]
         traces = list(_traces(self.sources, results).values())
         stops = disagreements(traces) if traces else None
         fates = [fate for fate in Fate if any(trace.fate_counts[fate] for trace in traces)]
+        notes = [
+            notice("info", h("p", h("b", source.name), ": ", prose(note)))
+            for source in _traces(self.sources, results)
+            for note in workers.describe(source).notes
+        ]
         slots = {
             "examples": parts.example_buttons(examples_to_compare(self.sources), canvas.text),
             "summary": join(
@@ -99,7 +105,7 @@ class CompareBench(Bench):
                 stops and figure(len(stops[0]), "disagreement"),
                 h("span.legend", map(fate_chip, fates)),
             ),
-            "failure": join(failure(name, result) for name, result in named),
+            "failure": join((failure(name, result) for name, result in named), notes),
         }
         return canvas.scene(tracks, aligned=True, stops=stops) | {"slots": slots, "markStops": True}
 
@@ -117,9 +123,7 @@ class CompareBench(Bench):
         return join(
             h("h3", literal(character), h("span.muted", f" at {position:,} · U+{ord(character):04X}")),
             (
-                _token_at(
-                    source, trace, shown.canvas, position, explain=source.name == parameters.get("track")
-                )
+                _token_at(source, trace, shown.canvas, position, explain=source.name == parameters.get("track"))
                 for source, trace in _traces(self.sources, shown.results).items()
             ),
         )
@@ -129,9 +133,7 @@ class CompareBench(Bench):
         fates = [fate for fate in Fate if any(trace.fate_counts[fate] for trace in traces.values())]
         ratio = h("span", "characters per known token", title="Unknown tokens and their text are left out")
         header = ["tokenizer", "tokens", ratio, *map(fate_chip, fates), "round trip"]
-        return table(
-            header, (_figures(source, trace, fates) for source, trace in traces.items()), "Comparison"
-        )
+        return table(header, (_figures(source, trace, fates) for source, trace in traces.items()), "Comparison")
 
 
 def _token_at(source: Source, trace: Trace, canvas: Canvas, position: int, explain: bool) -> Markup:
@@ -140,11 +142,7 @@ def _token_at(source: Source, trace: Trace, canvas: Canvas, position: int, expla
     start, end = spans.bounds[span : span + 2].tolist()
     tokens = spans.tokens_of(span).tolist()
     chips = (
-        h(
-            "span.pair",
-            token_chip(description, trace.tokens.spellings[token], token_id),
-            h("small", f" {token_id}"),
-        )
+        h("span.pair", token_chip(description, trace.tokens.spellings[token], token_id), h("small", f" {token_id}"))
         for token in tokens[:_SHOWN_TOKENS]
         for token_id in [int(trace.tokens.ids[token])]
     )
@@ -153,11 +151,7 @@ def _token_at(source: Source, trace: Trace, canvas: Canvas, position: int, expla
     reasons = reasons_for(description, trace, start, end, last, description.truncation) if explain else []
     return h(
         "div.verdict",
-        h(
-            "div",
-            h("b", source.name),
-            h("span.muted", f" {start:,}–{end:,}" + f" · {fate.label}" * bool(tokens)),
-        ),
+        h("div", h("b", source.name), h("span.muted", f" {start:,}–{end:,}" + f" · {fate.label}" * bool(tokens))),
         h("div.headline", chips if tokens else fate_chip(fate)),
         (h("p.why", prose(reason.sentence)) for reason in reasons),
     )
@@ -168,13 +162,7 @@ def _figures(source: Source, trace: Trace, fates: list[Fate]) -> list[Child]:
     counts = (trace.fate_counts[fate] for fate in fates)
     shares = [percent(count, len(trace.text)) if count else h("span.muted", "–") for count in counts]
     tokens = h("span.bad", "raises") if trace.error else f"{len(trace.tokens):,}"
-    return [
-        h("b", source.name),
-        tokens,
-        f"{ratio:.2f}" if ratio else "–",
-        *shares,
-        _round_trip(source, trace),
-    ]
+    return [h("b", source.name), tokens, f"{ratio:.2f}" if ratio else "–", *shares, _round_trip(source, trace)]
 
 
 def _round_trip(source: Source, trace: Trace) -> Child:

@@ -1,26 +1,38 @@
 """Explore: what does this tokenizer make of my text?"""
 
+from markupsafe import Markup
+
 from tokenloupe import workers
+from tokenloupe.analysis.exports import format_1_file, token_table
+from tokenloupe.analysis.snippet import python_snippet
 from tokenloupe.analysis.token_table import shown_rows
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.trace import Trace
 from tokenloupe.ui.actions import perform
 from tokenloupe.ui.bench import parts
-from tokenloupe.ui.bench.base import Bench, Parameters, Result, Scene
+from tokenloupe.ui.bench.base import Bench, Parameters, Result, Scene, Takeaway
 from tokenloupe.ui.bench.mount import mount
 from tokenloupe.ui.bench.scene import Canvas, empty_track, marks_of, problem_stops
 from tokenloupe.ui.examples import examples_for
-from tokenloupe.ui.markup import h, join, notice, prose
+from tokenloupe.ui.markup import action, h, join, notice, prose
+from tokenloupe.ui.options import draw_options
 from tokenloupe.ui.panels import inspector, token_lines
 from tokenloupe.ui.panels.decoded import decoded
+from tokenloupe.ui.panels.from_ids import from_ids
 from tokenloupe.ui.panels.summary import failure, summary
+from tokenloupe.ui.shelf import is_private
+from tokenloupe.ui.shell import toolbar
 from tokenloupe.ui.visit import Visit
+
+_IDS_HINT = "Ids to decode, such as 5 8 12, a Python list, or tensor([...])"
 
 
 def draw(visit: Visit) -> None:
     source = visit.chosen_sources()[0]
     visit.draft.offer_example(source.name, examples_for(source)[0].text)
-    perform(visit, mount(visit, ExploreBench(visit.draft, [source], visit.options)))
+    with toolbar():
+        draw_options(visit, source)
+    perform(visit, mount(visit, ExploreBench(visit.draft, [source], visit.options_for(source), visit.second or None)))
 
 
 class ExploreBench(Bench):
@@ -32,6 +44,12 @@ class ExploreBench(Bench):
             parts.stop_buttons("problem"),
             parts.command("Ids", "ids", "Show or hide the id under each token"),
             parts.copy_button("Copy ids", "ids"),
+            parts.share_menu(
+                parts.copy_button("Copy as Python", "python"),
+                parts.save_button("Save token table (CSV)", "tokens.csv", "csv"),
+                parts.save_button("Save token table (JSON)", "tokens.json", "json"),
+                parts.save_button("Save tokenizer (format 1.0)", "tokenizer.json", "file"),
+            ),
         )
         table = h("div.lines", token_lines.header(), data_lines="lines", role="table", aria_label="Tokens")
         return join(
@@ -43,6 +61,7 @@ class ExploreBench(Bench):
                     "div.main",
                     h("div.bar", parts.slot("summary", "div.summary"), tools),
                     parts.slot("failure"),
+                    parts.slot("departures"),
                     parts.tracks("Token spans"),
                     parts.panel("notes"),
                 ),
@@ -51,6 +70,7 @@ class ExploreBench(Bench):
                     "div.below",
                     parts.section("Decoded text", parts.panel("decoded")),
                     parts.section("Token table", table),
+                    parts.section("Decode ids", parts.live_text("pasted", _IDS_HINT, "from_ids"), opened=False),
                 ),
             ),
         )
@@ -66,10 +86,26 @@ class ExploreBench(Bench):
         rewrites = canvas.rewritten_tokens(workers.describe(source), trace)
         track = canvas.track(source.name, trace) | {"marks": marks_of(trace), "rewrites": rewrites}
         return canvas.scene([track], aligned=False, stops=problem_stops(canvas.spans(trace))) | {
-            "slots": slots | {"summary": summary(trace)},
+            "slots": slots | {"summary": summary(trace), "departures": self._departures(source, trace)},
             "lines": len(shown_rows(trace)),
             "secondStart": trace.second_start,
         }
+
+    def _departures(self, source: Source, trace: Trace) -> Markup:
+        departures = self.options.departures(workers.describe(source))
+        sentence = h("p", h("b", "Not as in the file: "), prose("; ".join(departures)), ".")
+        reset = action("Back to the file's settings", "reset options", tokenizer=source.name)
+        steps = (
+            action(label, "window", tokenizer=source.name, number=number % trace.windows)
+            for label, number in (("‹ Previous window", trace.window - 1), ("Next window ›", trace.window + 1))
+        )
+        windows = h(
+            "p", f"Overflow window {trace.window + 1:,} of {trace.windows:,}. Text outside it shows as truncated."
+        )
+        return join(
+            notice("warning", sentence, reset) if departures else None,
+            notice("info", windows, h("span.group", steps)) if trace.windows > 1 else None,
+        )
 
     def _first(self) -> tuple[Source, Trace | None]:
         result = self.current().results[0]
@@ -86,9 +122,7 @@ class ExploreBench(Bench):
         if position is None or not 0 <= position < len(trace.text):
             return inspector.about(source, description)
         spans = self.current().canvas.spans(trace)
-        return inspector.inspect_span(
-            source, description, trace, spans, position, self.options.truncation(description)
-        )
+        return inspector.inspect_span(source, description, trace, spans, position, self.options.truncation(description))
 
     def panel_notes(self, parameters: Parameters) -> str:
         source, trace = self._first()
@@ -104,6 +138,23 @@ class ExploreBench(Bench):
         first, count = parameters["first"], min(parameters["count"], 200)
         return token_lines.lines(workers.describe(source), trace, first, count) if trace else ""
 
-    def panel_ids(self, parameters: Parameters) -> str:
+    def panel_from_ids(self, parameters: Parameters) -> str:
+        return from_ids(self.sources[0], parameters.get("pasted", ""))
+
+    def panel_ids(self, parameters: Parameters) -> Takeaway:
         _, trace = self._first()
-        return str(trace.rows.ids.tolist()) if trace and trace.rows is not None else ""
+        return {"text": str(trace.rows.ids.tolist()) if trace and trace.rows is not None else ""}
+
+    def panel_python(self, parameters: Parameters) -> Takeaway:
+        source, trace = self._first()
+        return {"text": python_snippet(source, trace, self.options, is_private()) if trace else ""}
+
+    def panel_csv(self, parameters: Parameters, as_csv: bool = True) -> Takeaway:
+        source, trace = self._first()
+        return {"text": workers.run_plain(token_table, workers.describe(source), trace, as_csv) if trace else ""}
+
+    def panel_json(self, parameters: Parameters) -> Takeaway:
+        return self.panel_csv(parameters, as_csv=False)
+
+    def panel_file(self, parameters: Parameters) -> Takeaway:
+        return {"text": workers.run(format_1_file, self.sources[0])}

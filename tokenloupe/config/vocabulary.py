@@ -1,0 +1,67 @@
+"""Reading the vocabulary and merges of a document, whichever way they are written."""
+
+from collections.abc import Iterable
+
+from tokenloupe.config.steps import Json
+
+_PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+_MOVED = [byte for byte in range(256) if byte not in _PRINTABLE]
+BYTE_CHARACTERS = {byte: chr(byte) for byte in _PRINTABLE} | {
+    byte: chr(256 + index) for index, byte in enumerate(_MOVED)
+}
+"""The character that ByteLevel writes for each byte."""
+UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
+"""The bytes that can occur in UTF-8."""
+
+
+def model_kind(model: Json) -> str:
+    """The model's type, which older files leave for the library to guess."""
+    if "type" in model:
+        return str(model["type"])
+    if "merges" in model:
+        return "BPE"
+    if isinstance(model.get("vocab"), list):
+        return "Unigram"
+    return "WordPiece" if "max_input_chars_per_word" in model else "WordLevel"
+
+
+def model_entries(model: Json) -> Iterable[tuple[str, int]]:
+    """Each spelling with its id. A Unigram's ids are positions in its list."""
+    vocabulary = model["vocab"]
+    return (
+        vocabulary.items()
+        if isinstance(vocabulary, dict)
+        else ((entry[0], index) for index, entry in enumerate(vocabulary))
+    )
+
+
+def merge_pairs(model: Json) -> list[tuple[str, ...]]:
+    """The merges in order, whether the file writes "a b" or ["a", "b"]."""
+    return [
+        tuple(merge.split(" ") if isinstance(merge, str) else merge)
+        for merge in model.get("merges") or ()
+        if not (isinstance(merge, str) and merge.startswith("#version"))
+    ]
+
+
+def merged(left: str, right: str, prefix: str | None) -> str:
+    """What a merge makes. The library cuts the prefix's length off the right side without looking."""
+    return left + right.encode()[len(prefix.encode()) :].decode(errors="replace") if prefix else left + right
+
+
+def added_token_ids(document: Json) -> dict[str, int]:
+    """The ids that 0.23 gives added tokens, whatever the file declares."""
+    known = dict(model_entries(document["model"]))
+    next_id = len(document["model"]["vocab"])
+    ids: dict[str, int] = {}
+    for token in document.get("added_tokens") or ():
+        content = token["content"]
+        if content in known:
+            ids[content] = known[content]
+        elif content and content not in ids:
+            ids[content], next_id = next_id, next_id + 1
+    return ids
+
+
+def pointer_to(*parts: str | int) -> str:
+    return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in parts)
