@@ -8,8 +8,7 @@ from tokenloupe.ui.bench.routes import routes
 from tokenloupe.ui.picker import draw_picker
 from tokenloupe.ui.visit import current_visit
 
-PAGES = ("Explore", "Compare")
-ABOUT_SEVERAL_TOKENIZERS = ("Compare",)
+PAGES = ("Explore", "Compare", "Corpus")
 
 
 def main() -> None:
@@ -19,7 +18,7 @@ def main() -> None:
     visit = current_visit()
     with st.empty():
         read_address(visit)
-    draw_picker(visit, several=page.title in ABOUT_SEVERAL_TOKENIZERS)
+    draw_picker(visit, page.title)
     write_address(visit)
     shell.show_messages(visit)
     page.run()

@@ -32,9 +32,15 @@ def run() -> None:
     for number in range(50):
         first_result(10 + number)
         memory.append(sum(worker.memory_info().rss for worker in psutil.Process().children()) / 1e6)
-    report("Workers' peak memory over loads 26–50 of XLM-R", f"{max(memory[25:]):,.0f} MB", f"loads 1–25 {max(memory[:25]):,.0f} MB")
+    report(
+        "Workers' peak memory over loads 26–50 of XLM-R",
+        f"{max(memory[25:]):,.0f} MB",
+        f"loads 1–25 {max(memory[:25]):,.0f} MB",
+    )
     workers.pool.stop()
 
     with chromium() as browser, serving(XLM_R) as server:
-        large, small = (keystroke(open_page(browser, server.url, tokenizer=name), prose(1000)) for name in (XLM_R, "protein"))
+        large, small = (
+            keystroke(open_page(browser, server.url, tokenizer=name), prose(1000)) for name in (XLM_R, "protein")
+        )
         report_within("Keystroke at 1,000, XLM-R", large, "protein", small, 1.25)

@@ -34,11 +34,13 @@ def coverage(starts: Array, ends: Array, size: int) -> Array:
     return np.cumsum(change[:size]) > 0
 
 
-def run_bounds(values: Array) -> Array:
-    """The bounds of the maximal runs of equal values: [7, 7, 1] → [0, 2, 3]."""
-    if not len(values):
-        return np.zeros(1, np.int64)
-    return np.concatenate(([0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]))
+def run_bounds(values: Array, breaks: Array | None = None) -> Array:
+    """The bounds of the runs of equal values, which also end at `breaks`: [7, 7, 1] → [0, 2, 3]."""
+    is_bound = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=is_bound[1:-1])
+    if breaks is not None:
+        is_bound[breaks] = True
+    return np.flatnonzero(is_bound)
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,10 @@ class Strings:
     def __iter__(self) -> Iterator[str]:
         joined = self.joined
         return (joined[start:end] for start, end in pairwise(self.bounds.tolist()))
+
+    def take(self, indices: list[int]) -> "Strings":
+        """These strings, where the indices rise."""
+        return self if len(indices) == len(self) else Strings.of([self[index] for index in indices])
 
     def __add__(self, other: "Strings") -> "Strings":
         bounds = np.concatenate((self.bounds, other.bounds[1:] + self.bounds[-1]))

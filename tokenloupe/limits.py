@@ -10,6 +10,10 @@ TOKENIZER_BYTES = 100 * MEGABYTE
 PIECE_CHARACTERS = 10_000
 SHELF_BYTES = 500 * MEGABYTE
 SHELF_TOKENIZERS = 100
+DATA_FILE_BYTES = 200 * MEGABYTE
+UNPACKED_BYTES = 2000 * MEGABYTE
+BROWSED_RECORDS = 500_000
+BROWSED_CHARACTERS = 50_000_000
 CALL_SECONDS = 30.0
 CALL_MEMORY_BYTES = 4 * 1024**3
 
@@ -39,4 +43,18 @@ def shelf_full() -> str:
     return (
         f"One visitor can hold {SHELF_TOKENIZERS} tokenizers of their own, or {SHELF_BYTES // MEGABYTE} MB. "
         "Remove one under Your own."
+    )
+
+
+def unpacks_too_large() -> str:
+    return (
+        f"This file unpacks to more than the limit of {UNPACKED_BYTES // MEGABYTE:,} MB for an upload. "
+        "`tokenloupe profile` streams a file of any size."
+    )
+
+
+def record_too_long_to_show(characters: int) -> str:
+    return (
+        f"This record has {characters:,} characters, and the limit for one text on screen is "
+        f"{SCREEN_CHARACTERS:,}. Corpus can count it."
     )

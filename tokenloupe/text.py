@@ -69,6 +69,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def percent(part: float, whole: float) -> str:
     """A share that never rounds to 0% or 100% unless it is exactly that."""
     share = 100 * part / whole if whole else 0
-    if 0 < share < 1:
-        return f"{share:.1f}%" if share >= 0.1 else "<0.1%"
-    return ">99%" if 99 < share < 100 else f"{share:.0f}%"
+    if 0 < share < 0.1 or 99.9 < share < 100:
+        return "<0.1%" if share < 1 else ">99.9%"
+    precise = whole >= 1000 or share < 1 or share > 99
+    return f"{share:.{int(precise)}f}".removesuffix(".0") + "%"

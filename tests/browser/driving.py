@@ -37,11 +37,11 @@ def paste(page, text):
 def spans(page, track=None):
     """Each painted span as (source, fate, ids, start, end)."""
     scope = f'[data-track="{track}"] ' if track else ""
-    found = page.locator(f"{scope}[data-fate]").evaluate_all(
-        """spans => spans.map(span => [
-            [...span.childNodes].filter(node => node.className !== 'tl-rewrite').map(node => node.textContent).join(''),
-            span.dataset.fate, span.dataset.id?.split(' ').map(Number) ?? [], +span.dataset.start, +span.dataset.end])"""
-    )
+    found = page.locator(f"{scope}[data-fate]").evaluate_all("""spans => spans.map(span => [
+            [...span.childNodes].filter(node => node.className !== 'tl-rewrite')
+                .map(node => node.textContent).join(''),
+            span.dataset.fate, span.dataset.id?.split(' ').map(Number) ?? [],
+            +span.dataset.start, +span.dataset.end])""")
     return [tuple(span) for span in found]
 
 

@@ -71,7 +71,7 @@ RUNAWAYS = [
     ({"pre_tokenizer": {"type": "FixedLength", "length": 0}}, "a", None, "`pre_tokenizer.length`"),
     (
         {"normalizer": {"type": "Prepend", "prepend": ""}, "pre_tokenizer": BYTE_LEVEL},
-        "a",
+        "éa",
         None,
         "`normalizer.prepend`",
     ),

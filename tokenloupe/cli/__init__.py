@@ -9,7 +9,7 @@ import click
 
 from tokenloupe.errors import Refusal
 
-COMMANDS = ("serve", "encode")
+COMMANDS = ("serve", "encode", "profile")
 
 
 class _Commands(click.Group):

@@ -2,26 +2,34 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from contextlib import nullcontext
+from dataclasses import dataclass
 from functools import partial
 
 import click
 
 from tokenloupe import limits, workers
 from tokenloupe.cli.input_options import input_options, opened
-from tokenloupe.cli.terminal import safe, show_trace
+from tokenloupe.cli.terminal import load, show_trace
 from tokenloupe.config.description import Description
-from tokenloupe.config.find import find
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
-from tokenloupe.inputs.records import Record, read_records
+from tokenloupe.inputs.preparation import prepare
+from tokenloupe.inputs.reader import Reading
+from tokenloupe.inputs.records import Record
 from tokenloupe.pipeline.batches import in_batches, map_ahead
-from tokenloupe.pipeline.encode import encode as encode_text
 from tokenloupe.pipeline.encode import trace_text
-from tokenloupe.pipeline.trace import Trace
+from tokenloupe.pipeline.failures import explain_lost_worker
+from tokenloupe.pipeline.trace import Trace, failed_whole
 
 Printed = tuple[str, bool]
 """A record's output, and whether the record failed."""
+
+
+@dataclass(frozen=True)
+class Output:
+    prepare: tuple[str, ...]
+    as_json: bool
 
 
 @click.command()
@@ -30,7 +38,7 @@ Printed = tuple[str, bool]
 @click.option("--text", help="Encode this text, exactly as given, instead of a file.")
 @input_options
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each record.")
-def encode(tokenizer: str, file: str | None, text: str | None, read_as: str, column: str | None, as_json: bool) -> None:
+def encode(tokenizer: str, file: str | None, text: str | None, reading: Reading, as_json: bool) -> None:
     """Show the tokens of a text or of each record of FILE (- for standard input).
 
     Exits with 1 if the library cannot encode one of them.
@@ -38,43 +46,37 @@ def encode(tokenizer: str, file: str | None, text: str | None, read_as: str, col
     if (file is None) == (text is None):
         raise click.UsageError("Give either FILE or --text.")
     workers.pool.start(1)
-    source = find(tokenizer)
-    for note in workers.describe(source).notes:
-        click.echo(safe(note), err=True)
-    if file is None:
-        failed = _print_all(source, [Record("text", text or "")], as_json)
-    else:
-        with opened(file) as stream:
-            failed = _print_all(source, read_records(stream, read_as, column), as_json)
-    sys.exit(1 if failed else 0)
-
-
-def _print_all(source: Source, records: Iterable[Record], as_json: bool) -> bool:
+    render = partial(_render_batch, load(tokenizer), Output(reading.prepare, as_json))
     any_failed = False
-    for batch in map_ahead(partial(_render_batch, source, as_json), in_batches(records, 200_000, 500)):
-        click.echo("\n".join(output for output, _ in batch))
-        any_failed |= any(failed for _, failed in batch)
-    return any_failed
+    with opened(file, reading, otherwise="text") if file else nullcontext([Record("text", text or "")]) as records:
+        for batch in map_ahead(render, in_batches(records, 200_000, 500)):
+            click.echo("\n".join(output for output, _ in batch))
+            any_failed |= any(failed for _, failed in batch)
+    sys.exit(1 if any_failed else 0)
 
 
-def _render_batch(source: Source, as_json: bool, records: list[Record]) -> list[Printed]:
-    if len(records[0].text) <= limits.RECORD_CHARACTERS:
-        try:
-            return workers.run(render_records, source, records, as_json)
-        except workers.WorkerLost:
-            pass
-    # One by one, so that only the record that the library cannot take is lost.
+def _render_batch(source: Source, output: Output, records: list[Record]) -> list[Printed]:
     description = workers.describe(source)
-    return [_render(description, record, encode_text(source, record.text), as_json) for record in records]
+    name, text = records[0]
+    if len(text) > limits.RECORD_CHARACTERS:
+        return [_render(description, name, failed_whole(text, limits.record_too_long(len(text))), output)]
+    try:
+        return workers.run(render_records, source, records, output)
+    except workers.WorkerLost as lost:
+        if len(records) == 1:
+            return [_render(description, name, failed_whole(text, explain_lost_worker(description, lost)), output)]
+    # One by one, so that only the record that the library cannot take is lost.
+    return [_render_batch(source, output, [record])[0] for record in records]
 
 
-def render_records(loaded: Loaded, records: list[Record], as_json: bool) -> list[Printed]:
-    return [_render(loaded.description, record, trace_text(loaded, record.text), as_json) for record in records]
+def render_records(loaded: Loaded, records: list[Record], output: Output) -> list[Printed]:
+    traces = ((name, trace_text(loaded, prepare(text, output.prepare))) for name, text in records)
+    return [_render(loaded.description, name, trace, output) for name, trace in traces]
 
 
-def _render(description: Description, record: Record, trace: Trace, as_json: bool) -> Printed:
-    output = _json_line(record.name, trace) if as_json else show_trace(description, record.name, trace)
-    return output, trace.error is not None
+def _render(description: Description, name: str, trace: Trace, output: Output) -> Printed:
+    printed = _json_line(name, trace) if output.as_json else show_trace(description, name, trace)
+    return printed, trace.error is not None
 
 
 def _json_line(name: str, trace: Trace) -> str:

@@ -2,8 +2,11 @@
 
 import click
 
+from tokenloupe import workers
 from tokenloupe.analysis.token_table import shown_rows, token_rows
 from tokenloupe.config.description import Description
+from tokenloupe.config.find import find
+from tokenloupe.config.source import Source
 from tokenloupe.pipeline.spans import find_spans
 from tokenloupe.pipeline.trace import Fate, Trace
 from tokenloupe.text import continues_grapheme, counted, shorten, visible
@@ -23,6 +26,18 @@ _SHOWN_RUNS = 5
 
 def safe(text: str) -> str:
     return visible(text, keep_spaces=True)
+
+
+def remark(message: str) -> None:
+    """On standard error, so that it never mixes with results."""
+    click.echo(safe(message), err=True)
+
+
+def load(name: str) -> Source:
+    source = find(name)
+    for note in workers.describe(source).notes:
+        remark(note)
+    return source
 
 
 def table(header: list[str], rows: list[list[str]]) -> list[str]:

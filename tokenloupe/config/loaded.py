@@ -51,6 +51,11 @@ def description_of(loaded: Loaded) -> Description:
     return loaded.description
 
 
+def ids_of(loaded: Loaded, tokens: list[str]) -> list[int]:
+    """Of those that are in the vocabulary."""
+    return [token_id for token_id in map(loaded.bare.token_to_id, tokens) if token_id is not None]
+
+
 def _describe(opened: Opened) -> Description:
     tokenizer, document, translation = opened.tokenizer, opened.document, opened.translation
     model = _model_step(tokenizer, document["model"])

@@ -10,7 +10,7 @@ from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import Step
 from tokenloupe.errors import LibraryError
 from tokenloupe.pipeline.columns import Encoded
-from tokenloupe.pipeline.cuts import find_cuts
+from tokenloupe.pipeline.cuts import PART_CHARACTERS, find_cuts
 from tokenloupe.pipeline.echo import Depth, echo
 from tokenloupe.pipeline.failures import explain_failure, explain_model_failure
 from tokenloupe.pipeline.normalizing import Normalized
@@ -26,14 +26,26 @@ def trace_own(loaded: Loaded, text: str) -> tuple[Trace, Encoded | None]:
     if not text.isascii() and _SURROGATE.search(text):
         return _trace_with_surrogates(loaded, text), None
     try:
-        return _trace(loaded, text)
+        return _trace(loaded, text, find_cuts(loaded, text))
     except LibraryError as error:
         return failed_whole(text, explain_failure(loaded.description, error, "encoding")), None
 
 
-def _trace(loaded: Loaded, text: str) -> tuple[Trace, Encoded | None]:
+def trace_records(loaded: Loaded, texts: Strings) -> Trace:
+    """Many texts end to end, each encoded by itself, for counting: the tokens have no spellings.
+
+    Raises `LibraryError` if one of them fails in a way that cannot be laid on a piece.
+    """
+    if not texts.joined.isascii() and _SURROGATE.search(texts.joined):
+        raise LibraryError("a lone surrogate")
+    cuts = texts.bounds[1:-1].tolist()
+    for row in np.flatnonzero(np.diff(texts.bounds) > PART_CHARACTERS).tolist():
+        cuts += [int(texts.bounds[row]) + cut for cut in find_cuts(loaded, texts[row])]
+    return _trace(loaded, texts.joined, sorted(cuts), texts.bounds)[0]
+
+
+def _trace(loaded: Loaded, text: str, cuts: list[int], records: Array | None = None) -> tuple[Trace, Encoded | None]:
     description = loaded.description
-    cuts = find_cuts(loaded, text)
     encoded: Encoded | None
     try:
         encoded, error = Encoded(loaded.bare, text, cuts), None
@@ -42,17 +54,21 @@ def _trace(loaded: Loaded, text: str) -> tuple[Trace, Encoded | None]:
 
     if encoded is None:
         pieces = echo(loaded, text, cuts)
-        normalized = normalize(loaded, text, pieces.added_ids, pieces.encoded.offsets)
+        normalized = normalize(loaded, text, pieces.added_ids, pieces.encoded.offsets, records=records)
         placed = place_pieces(loaded, text, cuts, pieces, None)
         if error and not len(placed.failed):
             raise error
     else:
-        normalized = normalize(loaded, text, encoded.ids, encoded.offsets)
+        normalized = normalize(loaded, text, encoded.ids, encoded.offsets, records=records)
         if offsets_in_doubt(loaded, encoded, normalized.codes):
             placed = place_pieces(loaded, text, cuts, echo(loaded, text, cuts), encoded)
         else:
             starts, ends = np.ascontiguousarray(encoded.offsets.T)
-            placed = Placed(Tokens(encoded.ids, Strings.of(encoded.spellings), starts, ends), _NO_SPANS, _NO_SPANS)
+            placed = Placed(
+                Tokens(encoded.ids, Strings.of(encoded.spellings if records is None else []), starts, ends),
+                _NO_SPANS,
+                _NO_SPANS,
+            )
 
     starts, ends = normalized.true_spans(placed.tokens.starts, placed.tokens.ends)
     fates = np.full(len(text), Fate.REMOVED, np.uint8)
@@ -70,7 +86,9 @@ def _trace(loaded: Loaded, text: str) -> tuple[Trace, Encoded | None]:
     return Trace(text, fates, removed_by, normalized.rewritten_by, tokens, None, reason, normalized.rewrites), encoded
 
 
-def normalize(loaded: Loaded, text: str, ids: Array, offsets: Array, steps: int | None = None) -> Normalized:
+def normalize(
+    loaded: Loaded, text: str, ids: Array, offsets: Array, steps: int | None = None, records: Array | None = None
+) -> Normalized:
     """Follow the text through the normalizer, given tokens or pieces that show where added tokens matched."""
     description = loaded.description
     matched = []
@@ -83,7 +101,7 @@ def normalize(loaded: Loaded, text: str, ids: Array, offsets: Array, steps: int 
             if raw[token_id].matches(text[start:end])
         ]
     spans = np.array(matched, np.int64).reshape(-1, 2)
-    return Normalized(loaded, text, coverage(spans[:, 0], spans[:, 1], len(text)), steps)
+    return Normalized(loaded, text, coverage(spans[:, 0], spans[:, 1], len(text)), steps, records)
 
 
 def _covered(normalized: Normalized, spans: Array, size: int) -> Array:

@@ -13,7 +13,7 @@ from tokenloupe.config.steps import as_sequence
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.columns import Encoded, integers, offsets_of
 from tokenloupe.pipeline.failures import explain_failure, explain_truncation_failure, oversize_problem
-from tokenloupe.pipeline.options import Options
+from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.trace import Rows, Tokens
 
 _STAND_IN_MODEL = {"type": "BPE", "vocab": {"a": 0, "b": 1}, "merges": []}
@@ -49,7 +49,8 @@ def finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Option
 def _finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Options) -> Finished:
     description = loaded.description
     finisher = make_finisher(loaded, options)
-    room_taken = finisher.num_special_tokens_to_add(len(texts) > 1) if options.special_tokens else 0
+    with library_call():
+        room_taken = finisher.num_special_tokens_to_add(len(texts) > 1) if options.special_tokens else 0
     counts = [len(text.ids) for text in texts]
     if problem := oversize_problem(options.truncation(description), options.padding(description), counts, room_taken):
         raise Unfinished(problem)
@@ -71,6 +72,17 @@ def _finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Optio
         integers(final.ids), Strings.of(final.tokens), offsets, integers(final.type_ids), inserted, attention, own
     )
     return Finished(rows, window, len(windows))
+
+
+def finishing_problem(loaded: Loaded, count: int) -> str | None:
+    """Why the file's settings cannot finish any text of so many tokens, or None if they can."""
+    stand_in = Encoded(assemble(_STAND_IN_MODEL), "a" * count, [])
+    tokens = Tokens(stand_in.ids, Strings.of(stand_in.spellings), *stand_in.offsets.T)
+    try:
+        finish(loaded, tokens, [stand_in], AS_IN_FILE)
+    except Unfinished as failure:
+        return str(failure)
+    return None
 
 
 def make_finisher(loaded: Loaded, options: Options) -> Tokenizer:

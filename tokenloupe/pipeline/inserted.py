@@ -55,7 +55,10 @@ def truncation_points(trace: Trace) -> list[tuple[int, bool]]:
     kept[trace.rows.own[trace.rows.own >= 0]] = True
     if len(kept) and not kept.any():
         return [(0, False)]
-    return [
+    points = [
         (int(trace.tokens.ends[index]), False) if kept[index] else (int(trace.tokens.starts[index + 1]), True)
         for index in np.flatnonzero(kept[1:] != kept[:-1])
     ]
+    # Where a pair's texts meet, the first's cut end merely touches the second's kept start.
+    second = trace.second_start
+    return [point for point in points if second is None or point[0] != second]

@@ -28,9 +28,12 @@ class Normalized:
     """What the first `steps` normalizer steps (by default all) did to a text.
 
     `added` marks the characters of added tokens that are matched before normalization.
+    `records` are the bounds of separate texts, if there are several.
     """
 
-    def __init__(self, loaded: Loaded, text: str, added: Array, steps: int | None = None) -> None:
+    def __init__(
+        self, loaded: Loaded, text: str, added: Array, steps: int | None = None, records: Array | None = None
+    ) -> None:
         self.removed_by = np.full(len(text), NO_STEP, np.int16)
         self.rewritten_by = np.full(len(text), NO_STEP, np.int16)
         self.rewrites: Rewrites | None = None
@@ -38,6 +41,7 @@ class Normalized:
         # Where the characters that the library attributes to a position truly start and end.
         self._true_starts: Array | None = None
         self._true_ends: Array | None = None
+        self._folds: _Text | None = None
 
         chosen = loaded.description.stage("normalizer")[:steps]
         if not chosen:
@@ -45,6 +49,8 @@ class Normalized:
             return
         positions = np.flatnonzero(~added).astype(np.int32)
         gaps = np.cumsum(np.diff(positions, prepend=0) > 1, dtype=np.int32)
+        if records is not None:
+            gaps = gaps + np.searchsorted(records, positions, "right")
         current = _Text(code_points(text)[positions], positions, positions + 1, gaps)
         original = current
         for index, step in enumerate(chosen):
@@ -59,8 +65,6 @@ class Normalized:
         if current is not original:
             self.rewrites = Rewrites(from_code_points(current.codes), np.maximum.accumulate(current.starts))
         self._folds = current if np.any(current.ends - current.starts > 1) else None
-
-    _folds: _Text | None = None
 
     def true_spans(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         """Correct spans that the library reported, and widen them over whatever was folded in."""

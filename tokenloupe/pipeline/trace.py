@@ -86,6 +86,8 @@ class Trace:
     second_start: int | None = None
     window: int = 0
     windows: int = 1
+    gave_up: bool = False
+    """Whether the failure could not be laid on any part of the text."""
 
     @cached_property
     def fate_counts(self) -> dict[Fate, int]:
@@ -108,4 +110,4 @@ def failed_whole(text: str, error: str) -> Trace:
     nothing = np.zeros(0, np.int32)
     no_step = np.full(len(text), NO_STEP, np.int16)
     tokens = Tokens(nothing.astype(np.uint32), Strings.of([]), nothing, nothing)
-    return Trace(text, np.full(len(text), Fate.FAILED, np.uint8), no_step, no_step, tokens, error=error)
+    return Trace(text, np.full(len(text), Fate.FAILED, np.uint8), no_step, no_step, tokens, error=error, gave_up=True)

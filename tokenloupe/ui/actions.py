@@ -4,19 +4,46 @@ from dataclasses import replace
 
 import streamlit as st
 
+from tokenloupe.inputs.preparation import PREPARATIONS
+from tokenloupe.inputs.reader import FORMATS
 from tokenloupe.pipeline.options import AS_IN_FILE
+from tokenloupe.text import quoted
 from tokenloupe.ui.bench.mount import Action
 from tokenloupe.ui.visit import Visit
 
 
 def perform(visit: Visit, action: Action | None) -> None:
+    draft = visit.draft
     match action:
         case {"name": "example", "text": str(text)}:
-            visit.draft.replace(text, is_users=False)
-            st.rerun()
+            draft.replace(text, is_users=False)
         case {"name": "window", "tokenizer": str(name), "number": int(number)} if number >= 0:
             visit.options[name] = replace(visit.options.get(name, AS_IN_FILE), window=number)
-            st.rerun()
         case {"name": "reset options", "tokenizer": str(name)}:
             visit.options.pop(name, None)
-            st.rerun()
+        case {"name": "read as", "value": str(format)} if format in ("auto", *FORMATS):
+            draft.read(replace(draft.reading, read_as=format, column=None))
+        case {"name": "column", "value": str(column)}:
+            draft.read(replace(draft.reading, column=column or None))
+        case {"name": "record", "number": int(number)} if number >= 0:
+            draft.record = number
+        case {"name": "find record", "value": str(query)} if query:
+            _find_record(visit, query)
+        case {"name": "show file"} if draft.file:
+            draft.shows_file = draft.is_users = True
+        case {"name": "prepare", "step": str(step)} if step in PREPARATIONS:
+            draft.prepare(step)
+        case {"name": "unprepare", "step": str(step)}:
+            draft.unprepare(step)
+        case _:
+            return
+    st.rerun()
+
+
+def _find_record(visit: Visit, query: str) -> None:
+    subject = visit.draft.subject(visit.draft.text)
+    found = subject.records.find(query, subject.index) if subject.records else None
+    if found is None:
+        visit.messages.append(f"No record's name holds {quoted(query)}.")
+    else:
+        visit.draft.record = found

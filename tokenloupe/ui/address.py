@@ -5,9 +5,10 @@ import streamlit as st
 from tokenloupe import limits
 from tokenloupe.config.hub import is_hub_id
 from tokenloupe.errors import Refusal
+from tokenloupe.inputs.reader import AS_GIVEN
 from tokenloupe.text import quoted
 from tokenloupe.ui.bring import fetch
-from tokenloupe.ui.links import options_in
+from tokenloupe.ui.links import options_in, reading_in
 from tokenloupe.ui.shelf import served
 from tokenloupe.ui.visit import Visit
 
@@ -27,6 +28,10 @@ def read_address(visit: Visit) -> None:
     try:
         if "text" in query:
             visit.draft.replace(query["text"])
+        reading, record = reading_in(query.to_dict(), query.get_all("prepare"))
+        if reading != AS_GIVEN or record:
+            visit.draft.read(reading)
+            visit.draft.record = record
         visit.second = query.get("second", "")[: limits.SECOND_TEXT_CHARACTERS]
         visit.options[visit.chosen_sources()[0].name] = options_in(query.to_dict())
     except Refusal as refusal:

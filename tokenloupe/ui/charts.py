@@ -9,8 +9,12 @@ from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import percent
 from tokenloupe.ui.markup import chart_label
 
-# Okabe and Ito's colours, which people with colour blindness can tell apart.
-SERIES_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a8f98")
+_BAR_COLOUR = "#56a5dc"
+_MARK_LOOKS = (
+    {"color": "#d55e00", "width": 4},
+    {"color": "#009e73", "dash": "dash"},
+    {"color": "#8a8f98", "dash": "dot"},
+)
 _FATE_LOOKS = {
     Fate.TOKEN: ("#56a5dc", ""),
     Fate.UNKNOWN: ("#e69f00", "/"),
@@ -87,3 +91,38 @@ def agreement_chart(key: str, names: list[str], shares: list[list[float | None]]
     }
     axes: dict[str, Any] = {"xaxis": category_axis(names), "yaxis": category_axis(names, autorange="reversed")}
     show(key, "Token boundaries that two tokenizers share", [heatmap], height=130 + 42 * len(names), **axes)
+
+
+def bar_chart(key: str, title: str, names: list[str], counts: list[int]) -> None:
+    hover = [f"{chart_label(name)}: {count:,}" for name, count in zip(names, counts, strict=True)]
+    bars = {"type": "bar", "y": counts, "hovertext": hover, "hoverinfo": "text", "marker": {"color": _BAR_COLOUR}}
+    show(key, title, [bars], 240, xaxis=category_axis(names), yaxis={"fixedrange": True})
+
+
+def histogram(
+    key: str, title: str, centres: list[float], counts: list[float], width: int, marks: dict[str, int | None]
+) -> None:
+    """`marks` are vertical lines, by their labels."""
+    bars = {
+        "type": "bar",
+        "x": centres,
+        "y": counts,
+        "width": width * 0.92,
+        "showlegend": False,
+        "marker": {"color": _BAR_COLOUR},
+        "hovertemplate": "%{y:,} near %{x:,.0f}<extra></extra>",
+    }
+    lines = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": [at, at],
+            "y": [0, max(counts) * 1.05],
+            "name": f"{label} {at:,}",
+            "hoverinfo": "skip",
+            "line": look,
+        }
+        for (label, at), look in zip(marks.items(), _MARK_LOOKS, strict=False)
+        if at
+    ]
+    show(key, title, [bars, *lines], showlegend=bool(lines), yaxis={"fixedrange": True})

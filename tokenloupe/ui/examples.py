@@ -23,3 +23,7 @@ def examples_for(source: Source) -> tuple[Example, ...]:
 
 def examples_to_compare(sources: list[Source]) -> tuple[Example, ...]:
     return COMPARISON + GENERAL[:1] if all(source.about.examples for source in sources) else GENERAL
+
+
+def example_corpus(source: Source) -> str:
+    return "\n".join(example.text for example in examples_for(source))

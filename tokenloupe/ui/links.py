@@ -8,8 +8,11 @@ from urllib.parse import quote, urlencode
 from tokenloupe import limits
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.inputs.preparation import PREPARATIONS
+from tokenloupe.inputs.reader import FORMATS, Reading
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.text import quoted
+from tokenloupe.ui.draft import Draft
 
 # Servers refuse longer addresses. The part after # never reaches them, nor their logs.
 _LONGEST_QUERY = 30_000
@@ -23,12 +26,20 @@ _CHOICES: dict[str, dict[str, Any]] = {
 
 
 def make_link(
-    address: str, sources: list[Source], text: str, options: Options, second: str | None
+    address: str, sources: list[Source], draft: Draft, options: Options, second: str | None
 ) -> tuple[str, list[str]]:
     """The link, and a sentence for each thing that cannot travel in it."""
     defaults = asdict(AS_IN_FILE)
     query: dict[str, Any] = {"tokenizer": [source.name for source in sources]}
     query |= {name: value for name, value in asdict(options).items() if value != defaults[name]}
+    text, reading = draft.text, draft.reading
+    # Of an opened file, only the record on show travels.
+    read = (
+        {"read_as": "text"}
+        if draft.shows_file
+        else {"read_as": reading.read_as, "column": reading.column, "record": draft.record}
+    )
+    query |= {name: value for name, value in read.items() if value and value != "auto"} | {"prepare": reading.prepare}
     left_behind = [
         f"{quoted(source.name)} is yours alone and cannot travel in a link. Send its file too."
         for source in sources
@@ -43,6 +54,14 @@ def make_link(
         fragment = ""
         left_behind.append("The text is too long for a link, and was left out.")
     return f"{address}?{urlencode(query, doseq=True)}{fragment}", left_behind
+
+
+def reading_in(query: Mapping[str, str], steps: list[str]) -> tuple[Reading, int]:
+    """How the text is read, and which record is shown."""
+    read_as, record = query.get("read_as", "auto"), query.get("record", "0")
+    if read_as not in ("auto", *FORMATS) or not set(steps) <= PREPARATIONS.keys() or not record.isdecimal():
+        raise Refusal("The link asks for a way of reading or preparing the text that does not exist.")
+    return Reading(read_as, query.get("column"), tuple(dict.fromkeys(steps))), int(record[:9])
 
 
 def options_in(query: Mapping[str, str]) -> Options:

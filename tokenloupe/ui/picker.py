@@ -24,7 +24,12 @@ def compared_sources(visit: Visit) -> list[Source]:
     return [sources[name] for name in names]
 
 
-def draw_picker(visit: Visit, several: bool) -> None:
+_SEVERAL = {"Compare": compared_sources, "Corpus": Visit.chosen_sources}
+"""The pages about several tokenizers, and how each finds them."""
+
+
+def draw_picker(visit: Visit, page: str) -> None:
+    several = page in _SEVERAL
     labels = {name: _label(source) for name, source in visit.shelf.sources().items()}
     key = "picker-several" if several else "picker"
 
@@ -35,9 +40,9 @@ def draw_picker(visit: Visit, several: bool) -> None:
         elif picked:
             visit.choose_first(picked)
 
-    shown = [source.name for source in (compared_sources(visit) if several else visit.chosen_sources())]
+    shown = [source.name for source in _SEVERAL.get(page, Visit.chosen_sources)(visit)]
     st.session_state[key] = shown if several else shown[0]
-    with st.container(horizontal=True, vertical_alignment="top", key="toolbar"):
+    with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
         st.pills(  # type: ignore[call-overload]
             "Tokenizers" if several else "Tokenizer",
             list(labels),

@@ -3,13 +3,17 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
+from typing import Literal
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from tokenloupe import workers
+from tokenloupe.config.source import Source
+from tokenloupe.errors import Refusal
 from tokenloupe.ui.bench.routes import ASSETS
-from tokenloupe.ui.markup import h, join, notice, prose
+from tokenloupe.ui.markup import Child, h, join, notice, prose
+from tokenloupe.ui.panels.summary import failure
 from tokenloupe.ui.visit import Visit
 
 TOOLBAR = "toolbar container"
@@ -41,10 +45,26 @@ def toolbar() -> DeltaGenerator:
     return st.session_state[TOOLBAR]
 
 
-def show(*children: str | None) -> None:
+def open_page(name: str) -> None:
+    st.switch_page(f"pages/{name}.py")
+
+
+def loadable(sources: list[Source]) -> list[Source]:
+    """Those that load. Of each other, this says on the page why not."""
+    usable = []
+    for source in sources:
+        try:
+            workers.describe(source)
+            usable.append(source)
+        except Refusal as refusal:
+            show(failure(source.name, refusal))
+    return usable
+
+
+def show(*children: Child, width: Literal["stretch", "content"] = "stretch") -> None:
     """Put our own HTML on a page, outside the component."""
     if content := join(*children):
-        st.html(h("div.root", content))
+        st.html(h("div.root", content), width=width)
 
 
 def show_error(message: str) -> None:

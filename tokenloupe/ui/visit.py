@@ -51,7 +51,7 @@ class Visit:
         self.shelf.remove(name)
         self.chosen = [other for other in self.chosen if other != name]
         self.options.pop(name, None)
-        self.draft.keep_only(self.chosen_sources())
+        self.draft.traces.keep_only(self.chosen_sources())
         self.benches = {
             key: bench for key, bench in self.benches.items() if all(source.name != name for source in bench.sources)
         }

@@ -19,6 +19,7 @@ from tokenloupe.errors import Refusal
 Outcome = Literal["progress", "result", "refusal", "memory", "fault"]
 
 _ORPHAN_GRACE_SECONDS = 5
+_NICENESS = 15
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Call:
     """The tokenizer's file, unless this worker holds it already."""
     drop: tuple[str, ...]
     seconds: float
+    yielding: bool = False
+    """Whether the worker should give way to other processes from now on."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ def serve() -> None:
         while True:
             call: Call = pickle.load(sys.stdin.buffer)
             _set_alarm(call.seconds)
+            if call.yielding and sys.platform != "win32":
+                os.nice(_NICENESS)
             outcome, value = _answer(call, held)
             _set_alarm(0)
             _send(replies, Reply(outcome, value, tuple(held), _peak_bytes()))

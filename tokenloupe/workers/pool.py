@@ -15,7 +15,7 @@ from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import description_of
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
-from tokenloupe.workers.child import Call
+from tokenloupe.workers.child import Call, Reply
 from tokenloupe.workers.worker import Worker
 
 R = TypeVar("R")
@@ -30,6 +30,9 @@ _HELD_BYTES = 25 * limits.MEGABYTE
 _HELD_TOKENIZERS = 64
 # The library's caches outlive its tokenizers, so only a new process gives all memory back.
 _RETIRE_ABOVE_BYTES = 1200 * limits.MEGABYTE
+_MOST_APART = 2
+# Between two reports of progress. Its own workers' deadlines come first.
+_APART_SECONDS = 10 * limits.CALL_SECONDS
 _SPARE_IDLE_SECONDS = 60
 _TICK_SECONDS = 0.1
 
@@ -74,6 +77,7 @@ class Pool:
         self._sources: weakref.WeakSet[Source] = weakref.WeakSet()
         self._ready = 0
         self._watching = False
+        self._room_apart = threading.Semaphore(_MOST_APART)
 
     def start(self, workers: int = _READY_WORKERS) -> None:
         """Start workers ahead of their first call, and keep that many from now on."""
@@ -112,19 +116,26 @@ class Pool:
             fit = reply is not None and reply.outcome != "memory" and reply.peak_bytes < _RETIRE_ABOVE_BYTES
             self._release(worker, fit)
 
-        if reply is None and reason == "cancel":
-            raise Cancelled
-        if reply is None and reason == "deadline":
-            raise WorkerLost(f"The library was stopped at the limit of {seconds:g} seconds for one call.", True)
-        if reply is None or reply.outcome == "memory":
-            gigabytes = limits.CALL_MEMORY_BYTES // 1024**3
-            raise WorkerLost(f"The library crashed or passed the limit of {gigabytes} GB for one call.")
-        if reply.outcome == "refusal":
-            raise reply.value
-        if reply.outcome == "fault":
-            logging.getLogger(__name__).debug("A worker failed:\n%s", reply.value)
-            raise Refusal(f"Tokenloupe failed unexpectedly, with {reply.value.rsplit(maxsplit=1)[-1]}.")
-        return reply.value
+        return _value(reply, reason, seconds)
+
+    def call_apart(
+        self, function: Callable[..., R], arguments: tuple, cancel: Cancel | None, on_progress: Progress | None
+    ) -> R:
+        """In a new worker of low priority, which may start workers of its own, and ends with the call."""
+        while not self._room_apart.acquire(timeout=_TICK_SECONDS):
+            if cancel and cancel.requested:
+                raise Cancelled
+        with self._changed:
+            worker = self._add_worker()
+            worker.busy = True
+            self._cancels[worker] = cancel or Cancel()
+        try:
+            reply = worker.call(Call(function, arguments, None, None, (), _APART_SECONDS, yielding=True), on_progress)
+        finally:
+            reason = worker.killed_for
+            self._release(worker, fit=False)
+            self._room_apart.release()
+        return _value(reply, reason, _APART_SECONDS)
 
     def _acquire(self, source: Source | None, cancel: Cancel | None) -> Worker:
         digest = source.digest if source else None
@@ -211,6 +222,22 @@ class Pool:
             self.start(self._ready)
 
 
+def _value(reply: Reply | None, killed_for: str | None, seconds: float) -> Any:
+    if reply is None and killed_for == "cancel":
+        raise Cancelled
+    if reply is None and killed_for == "deadline":
+        raise WorkerLost(f"The library was stopped at the limit of {seconds:g} seconds for one call.", timed_out=True)
+    if reply is None or reply.outcome == "memory":
+        gigabytes = limits.CALL_MEMORY_BYTES // 1024**3
+        raise WorkerLost(f"The library crashed or passed the limit of {gigabytes} GB for one call.")
+    if reply.outcome == "refusal":
+        raise reply.value
+    if reply.outcome == "fault":
+        logging.getLogger(__name__).error("A worker failed:\n%s", reply.value)
+        raise Refusal(f"Tokenloupe failed unexpectedly, with {reply.value.rsplit(maxsplit=1)[-1]}.")
+    return reply.value
+
+
 pool = Pool()
 _descriptions: weakref.WeakKeyDictionary[Source, Description | Refusal] = weakref.WeakKeyDictionary()
 
@@ -231,6 +258,13 @@ def run_plain(
 ) -> R:
     """Call `function(*arguments)` in a worker."""
     return pool.call(function, None, arguments, cancel, on_progress)
+
+
+def run_apart(
+    function: Callable[..., R], *arguments: Any, cancel: Cancel | None = None, on_progress: Progress | None = None
+) -> R:
+    """Call `function(*arguments)` for a long job, which must not slow anyone's typing."""
+    return pool.call_apart(function, arguments, cancel, on_progress)
 
 
 def describe(source: Source) -> Description:

@@ -5,8 +5,14 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+import numpy as np
+
+from tokenloupe import workers
+from tokenloupe.analysis.corpus.counting import TROUBLE
+from tokenloupe.analysis.suggestions import suggest
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.inputs.preparation import is_wrapped_sequence
 from tokenloupe.pipeline.encode import encode
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.trace import Trace
@@ -14,6 +20,7 @@ from tokenloupe.ui.bench.scene import Canvas
 from tokenloupe.ui.draft import Draft
 from tokenloupe.ui.links import make_link
 from tokenloupe.ui.markup import h, join, notice, prose
+from tokenloupe.ui.panels.reading import reading_bar, suggestion_buttons
 
 Scene = dict[str, Any]
 Parameters = dict[str, Any]
@@ -25,6 +32,7 @@ Result = Trace | Refusal | None
 _PREVIEW_ABOVE_CHARACTERS = 150_000
 _PREVIEW_CHARACTERS = 3000
 _STRAGGLER_SECONDS = 1.0
+_SAMPLE_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True)
@@ -57,14 +65,26 @@ class Bench:
     def stamp(self) -> str:
         """Changes whenever the browser should ask for a new scene."""
         digests = tuple((source.name, source.digest) for source in self.sources)
-        return f"{hash((self.name, digests, self.options, self.second, self.draft.revision)):x}"
+        draft = self.draft
+        reading = (draft.revision, draft.reading, draft.record, draft.file, draft.shows_file)
+        return f"{hash((self.name, digests, self.options, self.second, reading)):x}"
 
     def futures(self, text: str) -> list[Future[Trace]]:
-        return [self.draft.trace(source, text, self.options, self.second) for source in self.sources]
+        return [self.draft.traces.trace(source, text, self.options, self.second) for source in self.sources]
 
-    def scenes(self, text: str, parameters: Parameters) -> Iterator[Scene]:
+    def scenes(self, written: str, parameters: Parameters) -> Iterator[Scene]:
+        """For the editor's text. Each scene carries the bar that says how that was read."""
+        subject = self.draft.subject(written)
+        bar = reading_bar(self.draft, subject)
+        for scene in self.pictures(subject.text, parameters):
+            yield scene | {
+                "slots": scene["slots"] | {"reading": bar},
+                "derived": scene.get("derived") or subject.text != written,
+            }
+
+    def pictures(self, text: str, parameters: Parameters) -> Iterator[Scene]:
         """Ever more complete pictures: the start of a long text, then without stragglers, then all."""
-        if len(text) > _PREVIEW_ABOVE_CHARACTERS and not self.draft.has_traced(text):
+        if len(text) > _PREVIEW_ABOVE_CHARACTERS and not self.draft.traces.has_traced(text):
             head = text[:_PREVIEW_CHARACTERS]
             previews = [_attempt(encode, source, head, self.options) for source in self.sources]
             futures = self.futures(text)
@@ -86,13 +106,37 @@ class Bench:
 
     def current(self) -> Shown:
         if self.shown is None:
-            text = self.draft.text
+            text = self.draft.subject(self.draft.text).text
             results = [_attempt(future.result) for future in self.futures(text)]
             self.shown = Shown(Canvas(text + (self.second or "")), results)
         return self.shown
 
+    def panel_suggestions(self, parameters: Parameters) -> str:
+        """For the first tokenizer that has trouble with the text."""
+        shown = self.current()
+        for source, trace in zip(self.sources, shown.results, strict=True):
+            if not isinstance(trace, Trace) or self.second or not len(trace.tokens) + bool(trace.error):
+                continue
+            troubled = np.isin(trace.fates, TROUBLE)
+            # A text on which the library hangs must not be tried again and again.
+            if (troubled.any() and not trace.gave_up) or is_wrapped_sequence(trace.text):
+                whole = len(trace.text) <= _SAMPLE_CHARACTERS
+                start = (
+                    0
+                    if whole or is_wrapped_sequence(trace.text)
+                    else max(0, int(troubled.argmax()) - _SAMPLE_CHARACTERS // 2)
+                )
+                sample = trace.text[start : start + _SAMPLE_CHARACTERS]
+                found = workers.run(suggest, source, [sample], source.about.preparations)
+                remarks = [f"for {source.name}"] * (len(self.sources) > 1) + [
+                    f"measured on {len(sample):,} characters"
+                ] * (not whole)
+                if found := [suggestion for suggestion in found if suggestion.step not in self.draft.reading.prepare]:
+                    return suggestion_buttons(found, ", ".join(remarks))
+        return ""
+
     def panel_link(self, parameters: Parameters) -> Takeaway:
-        link, left_behind = make_link(parameters["address"], self.sources, self.draft.text, self.options, self.second)
+        link, left_behind = make_link(parameters["address"], self.sources, self.draft, self.options, self.second)
         return {"text": link, "remark": join(notice("warning", h("p", prose(line))) for line in left_behind)}
 
     def panel(self, name: str, parameters: Parameters) -> str | Takeaway:

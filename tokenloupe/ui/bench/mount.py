@@ -28,11 +28,12 @@ def mount(visit: Visit, bench: Bench, rerun_when_settled: bool = False) -> Actio
 
     With `rerun_when_settled`, the enclosing fragment runs again once the visitor pauses after an edit.
     """
+    bench.draft.follow_file()
     previous = visit.benches.get(bench.name)
     if previous and previous.stamp() == bench.stamp():
         bench.shown = previous.shown
     visit.benches[bench.name] = bench
-    bench.draft.keep_only(bench.sources)
+    bench.draft.traces.keep_only(bench.sources)
     data = {
         "base": base_path(),
         "visit": visit.token,

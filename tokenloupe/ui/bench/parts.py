@@ -9,7 +9,7 @@ from tokenloupe.ui.markup import Child, action, h, join
 
 
 def editor(label: str = "Text to tokenize") -> Markup:
-    return h("div.editor", data_editor=label)
+    return join(h("div.editor", data_editor=label), slot("reading"))
 
 
 def panel(name: str, when: str = "result", element: str = "div") -> Markup:

@@ -19,6 +19,7 @@ def token_chip(description: Description, spelling: str, token_id: int, inserted:
     return h(
         f"span.chip.{'inserted' if inserted else look}",
         literal(meant, 40),
+        data_id=None if inserted else token_id,
         title=spelling[:200] if meant != spelling else None,
     )
 

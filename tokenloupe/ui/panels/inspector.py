@@ -54,6 +54,7 @@ def inspect_span(
         "div",
         lines if tokens else h("div.headline", h(f"span.chip.{fate.label}", literal(text, 20)), " no token"),
         h("p.muted", f"and {len(tokens) - _SHOWN_TOKENS:,} more") if tokens[_SHOWN_TOKENS:] else None,
+        _codes(source, text) if fate in (Fate.UNKNOWN, Fate.LOST, Fate.FAILED) else None,
         facts(
             ("Fate", join(fate_chip(fate), ", rewritten" if spans.rewritten[span] else None)),
             ("Source", join(literal(text), h("span.muted", f" at {offset:,}–{offset + end - start:,}"))),
@@ -106,6 +107,17 @@ def _meaning(source: Source, description: Description, spelling: str, token_id: 
     entry = description.unknown_token if token_id == description.unknown_id else spelling
     meaning = source.about.meanings.get(entry or "")
     return h("p.meaning", meaning, ".") if meaning else None
+
+
+def _codes(source: Source, text: str) -> Markup:
+    """What characters that the vocabulary lacks mean to the people who write them."""
+    about, characters = source.about, dict.fromkeys(text[:2000])
+    known = [character for character in characters if character.upper() in about.codes][:_SHOWN_CHARACTERS]
+    lower = about.lower_case and any(map(str.islower, characters))
+    return join(
+        (h("p.meaning", literal(code), f" stands for {about.codes[code.upper()]}.") for code in known),
+        h("p.meaning", about.lower_case) if lower else None,
+    )
 
 
 def _offset_note(trace: Trace, row: TokenRow) -> Markup | None:

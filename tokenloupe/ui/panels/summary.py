@@ -25,12 +25,17 @@ def summary(trace: Trace) -> Markup:
             ("+", padding, "padding"),
         )
         extras = [f" {sign} {count:,} {label}" for sign, count, label in counts if count > 0]
-    fates = (
-        h("span.figure", h("b", f"{count:,}"), " ", fate_chip(fate), h("small", f" {percent(count, len(trace.text))}"))
-        for fate, count in trace.fate_counts.items()
+    sizes = figure(len(trace.tokens), "token", h("small", extras)), figure(len(trace.text), "character")
+    return join(sizes, fate_figures(trace.fate_counts))
+
+
+def fate_figures(counts: dict[Fate, int]) -> Markup:
+    total = sum(counts.values())
+    return join(
+        h("span.figure", h("b", f"{count:,}"), " ", fate_chip(fate), h("small", f" {percent(count, total)}"))
+        for fate, count in counts.items()
         if count and fate != Fate.TOKEN
     )
-    return join(figure(len(trace.tokens), "token", h("small", extras)), figure(len(trace.text), "character"), fates)
 
 
 def failure(name: str, result: Trace | Refusal | None, *after: Child) -> Markup | None:

@@ -11,6 +11,7 @@ class Draft {
   isUsers = false;
   selection = null;
   showIds = {};
+  fieldColours = false;
   settings = {};
   undo = [];
   redo = [];

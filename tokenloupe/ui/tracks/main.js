@@ -10,6 +10,7 @@
 //   data-save             a button that saves a panel's text, or a picture, as data-file
 //   data-remark           where a copy or a save says what it left out
 //   data-set              a control that changes the parameters of the panel it is in
+//   data-choose           a list or field whose value becomes an action
 //   data-select           anything that selects a position of the text
 //   data-action           a button handled by the Streamlit page
 

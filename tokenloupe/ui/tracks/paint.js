@@ -107,7 +107,7 @@ function paintFragment({ scene, showIds }, track, fragment) {
   const [start, end, count] = [track.bounds[span], track.bounds[span + 1], track.counts[span]];
   const fate = scene.fates[track.flags[span] & FATE_MASK];
   const id = track.ids?.[track.first[span] + count - 1];
-  const look = fate === "token" ? (track.palette?.[id] ?? track.look ?? `hue${id % HUES}`) : fate;
+  const look = fate === "token" ? (track.look ?? `hue${id % HUES}`) : fate;
   const box = placed(element("span", `tl-span tl-${look}`), fragment.x, fragment.width - GAP);
   Object.assign(box.dataset, { fate, start, end });
   if (count && track.ids)

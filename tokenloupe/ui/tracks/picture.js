@@ -36,6 +36,11 @@ export async function pictureOf(tracks, base, format) {
     : [];
   const styles = await Promise.all(STYLESHEETS.map(async (name) => (await fetch(`${base}/assets/${name}.css`)).text()));
   const root = element("div", "tl-root", element("style", "", styles.join("\n")), sheet, ...caption);
+  const palette = host.closest(".tl-field-colours")?.querySelector('[data-panel="palette"] style');
+  if (palette) {
+    root.classList.add("tl-field-colours");
+    root.append(palette.cloneNode(true));
+  }
   const width = Math.ceil(gutter + right + 40 + 2 * MARGIN);
   const height = count * rowHeight(scene, showIds) + 2 * MARGIN + (partial ? 24 : 0);
   root.style.cssText = `box-sizing:border-box;width:${width}px;height:${height}px;padding:${MARGIN}px;

@@ -65,6 +65,10 @@ export class Workbench {
     this.lines = lines && new Lines(lines, fetchLines, (target) => this.onSelect(target));
     this.#showIds(this.draft.showIds[data.bench] ?? data.showIds);
     root.addEventListener("click", (event) => this.#click(event));
+    this.#showFieldColours(this.draft.fieldColours);
+    root.addEventListener("change", ({ target }) => {
+      if (target.dataset.choose) this.trigger("action", { name: target.dataset.choose, value: target.value });
+    });
     root.addEventListener("input", (event) => this.#input(event.target));
     for (const field of root.querySelectorAll("textarea[data-set]"))
       field.value = this.panels.settingsFor(field)[field.dataset.set] ?? "";
@@ -134,7 +138,7 @@ export class Workbench {
 
   onSelect(target) {
     this.#select(target);
-    if (target?.position !== undefined && !this.tracks.scene.offset) this.editor.reveal(target.position);
+    if (target?.position !== undefined && !this.tracks.scene.derived) this.editor.reveal(target.position);
     this.panels.settings.selection = {};
     this.panels.refresh("focus");
     this.panels.refresh("selection");
@@ -163,6 +167,12 @@ export class Workbench {
     this.tracks.repaint();
   }
 
+  #showFieldColours(shown) {
+    this.draft.fieldColours = shown;
+    this.root.querySelector('[data-command="colours"]')?.setAttribute("aria-pressed", shown);
+    this.root.classList.toggle("tl-field-colours", shown);
+  }
+
   #click(event) {
     const control = event.target.closest(
       "[data-command], [data-copy], [data-save], [data-action], [data-select], button[data-set]",
@@ -170,6 +180,7 @@ export class Workbench {
     const { command, copy, save, action, select, set } = control?.dataset ?? {};
     if (!event.target.closest(".tl-menu")) this.root.querySelector(".tl-menu")?.removeAttribute("open");
     if (command === "ids") this.#showIds(!this.tracks.showIds);
+    else if (command === "colours") this.#showFieldColours(!this.draft.fieldColours);
     else if (command) this.tracks.jump(command === "next");
     else if (copy || save !== undefined) this.#takeAway(control, copy || save);
     else if (action) this.trigger("action", JSON.parse(action));

@@ -19,16 +19,24 @@ from tokenloupe.ui.bench.mount import mount
 from tokenloupe.ui.bench.scene import Canvas, empty_track
 from tokenloupe.ui.examples import examples_to_compare
 from tokenloupe.ui.markup import Child, h, join, literal, notice, prose, table
+from tokenloupe.ui.open_file import draw_input_options
 from tokenloupe.ui.panels.chips import fate_chip, token_chip
 from tokenloupe.ui.panels.summary import failure, figure
 from tokenloupe.ui.picker import compared_sources
+from tokenloupe.ui.shell import toolbar
 from tokenloupe.ui.visit import Visit
 
 _SHOWN_TOKENS = 6
 
 
-@st.fragment
 def draw(visit: Visit) -> None:
+    with toolbar():
+        draw_input_options(visit)
+    _draw_comparison(visit)
+
+
+@st.fragment
+def _draw_comparison(visit: Visit) -> None:
     sources = compared_sources(visit)
     example = examples_to_compare(sources)[0].text
     visit.draft.offer_example(example, example)
@@ -74,6 +82,7 @@ class CompareBench(Bench):
                     h("div.bar", parts.slot("summary", "div.summary"), tools),
                     parts.tracks("One track for each tokenizer"),
                     parts.slot("failure"),
+                    parts.panel("suggestions"),
                 ),
                 parts.panel("inspector", "focus", "div.inspector"),
             ),

@@ -15,10 +15,13 @@ from tokenloupe.ui.bench.mount import mount
 from tokenloupe.ui.bench.scene import Canvas, empty_track, marks_of, problem_stops
 from tokenloupe.ui.examples import examples_for
 from tokenloupe.ui.markup import action, h, join, notice, prose
+from tokenloupe.ui.open_file import draw_input_options
 from tokenloupe.ui.options import draw_options
 from tokenloupe.ui.panels import inspector, token_lines
 from tokenloupe.ui.panels.decoded import decoded
 from tokenloupe.ui.panels.from_ids import from_ids
+from tokenloupe.ui.panels.otsl_table import otsl_table
+from tokenloupe.ui.panels.palette import field_palette
 from tokenloupe.ui.panels.summary import failure, summary
 from tokenloupe.ui.shelf import is_private
 from tokenloupe.ui.shell import toolbar
@@ -31,6 +34,7 @@ def draw(visit: Visit) -> None:
     source = visit.chosen_sources()[0]
     visit.draft.offer_example(source.name, examples_for(source)[0].text)
     with toolbar():
+        draw_input_options(visit)
         draw_options(visit, source)
     perform(visit, mount(visit, ExploreBench(visit.draft, [source], visit.options_for(source), visit.second or None)))
 
@@ -39,10 +43,12 @@ class ExploreBench(Bench):
     name = "explore"
 
     def layout(self) -> str:
+        about = self.sources[0].about
         tools = h(
             "div.tools",
             parts.stop_buttons("problem"),
             parts.command("Ids", "ids", "Show or hide the id under each token"),
+            parts.command("Field colours", "colours", "Colour tokens as their field does") if about.colours else None,
             parts.copy_button("Copy ids", "ids"),
             parts.share_menu(
                 parts.copy_button("Copy as Python", "python"),
@@ -63,11 +69,14 @@ class ExploreBench(Bench):
                     parts.slot("failure"),
                     parts.slot("departures"),
                     parts.tracks("Token spans"),
+                    parts.panel("palette"),
+                    parts.panel("suggestions"),
                     parts.panel("notes"),
                 ),
                 parts.panel("inspector", "focus", "div.inspector"),
                 h(
                     "div.below",
+                    parts.section("The table", parts.panel("table", "selection")) if about.view == "otsl" else None,
                     parts.section("Decoded text", parts.panel("decoded")),
                     parts.section("Token table", table),
                     parts.section("Decode ids", parts.live_text("pasted", _IDS_HINT, "from_ids"), opened=False),
@@ -128,6 +137,14 @@ class ExploreBench(Bench):
         source, trace = self._first()
         notes = workers.describe(source).notes if trace else ()
         return join(notice("info", h("p", prose(note))) for note in notes)
+
+    def panel_palette(self, parameters: Parameters) -> str:
+        source, trace = self._first()
+        return field_palette(source) if trace else ""
+
+    def panel_table(self, parameters: Parameters) -> str:
+        _, trace = self._first()
+        return otsl_table(trace, parameters.get("position")) if trace else ""
 
     def panel_decoded(self, parameters: Parameters) -> str:
         source, trace = self._first()

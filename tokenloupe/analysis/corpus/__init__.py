@@ -1,0 +1,1 @@
+"""How a tokenizer copes with a whole file of records."""

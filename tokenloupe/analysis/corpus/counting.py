@@ -1,0 +1,105 @@
+"""Counting one batch of records, in a worker. The records lie end to end as one text."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from tokenloupe import limits
+from tokenloupe.analysis.corpus.lookup import lookup_table
+from tokenloupe.analysis.corpus.window import Window, window_of
+from tokenloupe.arrays import Array, Strings, coverage, run_bounds
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.errors import LibraryError
+from tokenloupe.pipeline.fates import trace_own, trace_records
+from tokenloupe.pipeline.trace import Fate
+
+TROUBLE = (Fate.UNKNOWN, Fate.LOST, Fate.FAILED)
+LISTED_STRING_LENGTH = 30
+
+
+@dataclass
+class Counts:
+    """`tokens` and `fates` have one row for each record."""
+
+    tokens: Array
+    fates: Array
+    errors: dict[int, str]
+    skipped: dict[int, str]
+    ids: Counter[int]
+    strings: dict[Fate, Counter[str]]
+
+    @classmethod
+    def empty(cls, records: int) -> "Counts":
+        tokens, fates = np.zeros(records, np.int64), np.zeros((records, len(Fate)), np.int64)
+        return cls(tokens, fates, {}, {}, Counter(), {fate: Counter() for fate in TROUBLE})
+
+    def include(self, rows: list[int], part: "Counts") -> None:
+        self.tokens[rows], self.fates[rows] = part.tokens, part.fates
+        self.errors |= {rows[row]: error for row, error in part.errors.items()}
+        self.skipped |= {rows[row]: reason for row, reason in part.skipped.items()}
+        self.ids.update(part.ids)
+        for fate in TROUBLE:
+            self.strings[fate].update(part.strings[fate])
+
+
+def count_batch(loaded: Loaded, texts: Strings, use_table: bool = True) -> Counts:
+    table = lookup_table(loaded) if use_table else None
+    window = window_of(loaded)
+    outside = table.rows_outside(texts) if table else np.ones(len(texts), bool)
+    lengths = np.diff(texts.bounds)
+    too_long = outside & (lengths > limits.RECORD_CHARACTERS)
+
+    counts = Counts.empty(len(texts))
+    counts.skipped = {row: limits.record_too_long(lengths[row]) for row in np.flatnonzero(too_long).tolist()}
+    if rows := np.flatnonzero(outside & ~too_long).tolist():
+        counts.include(rows, _by_library(loaded, texts.take(rows), window))
+    if table and (rows := np.flatnonzero(~outside).tolist()):
+        chosen = texts.take(rows)
+        counts.include(rows, _summed(chosen, window, *table.count(chosen, window), {}))
+    return counts
+
+
+def _by_library(loaded: Loaded, texts: Strings, window: Window) -> Counts:
+    try:
+        trace = trace_own(loaded, texts.joined)[0] if len(texts) == 1 else trace_records(loaded, texts)
+    except LibraryError:
+        # A failure that no piece accounts for. Halving finds the records that have it.
+        counts = Counts.empty(len(texts))
+        for half in np.array_split(np.arange(len(texts)), 2):
+            counts.include(half.tolist(), _by_library(loaded, texts.take(half.tolist()), window))
+        return counts
+
+    tokens, fates = trace.tokens, trace.fates
+    owners = np.searchsorted(texts.bounds, tokens.starts, "right") - 1
+    per_record = np.bincount(owners, minlength=len(texts))
+    failed = np.unique(np.searchsorted(texts.bounds, np.flatnonzero(fates == Fate.FAILED), "right") - 1)
+    errors = dict.fromkeys([0] if len(texts) == 1 else failed.tolist(), trace.error) if trace.error else {}
+
+    surplus = window.surplus(per_record)
+    surplus[list(errors)] = 0
+    if surplus.any():
+        place = np.arange(len(owners)) - (np.cumsum(per_record) - per_record)[owners]
+        cut = place < surplus[owners] if window.cuts_left else place >= (per_record - surplus)[owners]
+        fates[coverage(tokens.starts[cut], tokens.ends[cut], len(fates)) & (fates < Fate.TRUNCATED)] = Fate.TRUNCATED
+    ids, uses = np.unique(tokens.ids, return_counts=True)
+    return _summed(
+        texts, window, fates, per_record, Counter(dict(zip(ids.tolist(), uses.tolist(), strict=True))), errors
+    )
+
+
+def _summed(
+    texts: Strings, window: Window, fates: Array, tokens: Array, ids: Counter[int], errors: dict[int, str]
+) -> Counts:
+    bounds = run_bounds(fates, texts.bounds)
+    starts, ends = bounds[:-1], bounds[1:]
+    cells = (np.searchsorted(texts.bounds, starts, "right") - 1) * len(Fate) + fates[starts]
+    by_record = np.bincount(cells, ends - starts, len(texts) * len(Fate)).astype(np.int64).reshape(-1, len(Fate))
+    strings = {}
+    for fate in TROUBLE:
+        runs = fates[starts] == fate
+        spans = zip(
+            starts[runs].tolist(), np.minimum(ends, starts + LISTED_STRING_LENGTH + 1)[runs].tolist(), strict=True
+        )
+        strings[fate] = Counter(texts.joined[start:end] for start, end in spans)
+    return Counts(tokens, by_record, window.errors(tokens) | errors, {}, ids, strings)

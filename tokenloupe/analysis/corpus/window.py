@@ -1,0 +1,65 @@
+"""What truncation, the post-processor and padding do to a record, given only its number of tokens."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tokenloupe.arrays import Array
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.errors import LibraryError, library_call
+from tokenloupe.pipeline.failures import fixed_length
+from tokenloupe.pipeline.finishing import finishing_problem, make_finisher
+from tokenloupe.pipeline.options import AS_IN_FILE
+
+
+@dataclass(frozen=True)
+class Window:
+    inserted: int
+    max_length: int | None
+    padded_length: int | None
+    cuts_left: bool
+    error_always: str | None
+    error_when_long: str | None
+
+    @property
+    def room(self) -> int | None:
+        """For the text's own tokens. A length below the inserted ones turns truncation off."""
+        return None if self.max_length is None or self.max_length < self.inserted else self.max_length - self.inserted
+
+    def surplus(self, tokens: Array) -> Array:
+        """How many tokens each record loses."""
+        if self.room is None or self.error_when_long:
+            return np.zeros_like(tokens)
+        return np.maximum(tokens - self.room, 0)
+
+    def errors(self, tokens: Array) -> dict[int, str]:
+        if self.error_always:
+            return dict.fromkeys(range(len(tokens)), self.error_always)
+        if self.error_when_long and self.room is not None:
+            return dict.fromkeys(np.flatnonzero(tokens > self.room).tolist(), self.error_when_long)
+        return {}
+
+
+def window_of(loaded: Loaded) -> Window:
+    def build() -> Window:
+        truncation = loaded.description.truncation
+        try:
+            with library_call():
+                inserted = make_finisher(loaded, AS_IN_FILE).num_special_tokens_to_add(False)
+        except LibraryError:
+            inserted = 0
+        max_length = truncation["max_length"] if truncation else None
+        # Lengths such as 10^30 are how some files say "never".
+        long = min(max_length or 0, 100_000) + 1
+        cuts_left = bool(truncation and truncation["direction"] == "Left")
+        padded = fixed_length(loaded.description.padding)
+        return Window(
+            inserted,
+            max_length and min(max_length, 2**62),
+            padded,
+            cuts_left,
+            finishing_problem(loaded, 0),
+            finishing_problem(loaded, long),
+        )
+
+    return loaded.derived("window", build)

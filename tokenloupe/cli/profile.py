@@ -1,0 +1,93 @@
+"""`tokenloupe profile`."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from tokenloupe import workers
+from tokenloupe.analysis.corpus.counting import TROUBLE
+from tokenloupe.analysis.corpus.profile import Profile
+from tokenloupe.analysis.corpus.run import survey
+from tokenloupe.cli.input_options import input_options, opened
+from tokenloupe.cli.terminal import load, safe, table
+from tokenloupe.inputs.reader import Reading
+from tokenloupe.text import counted, percent, shorten, visible
+
+_SHOWN = 8
+
+
+@click.command()
+@click.argument("tokenizers", nargs=-1, required=True, metavar="TOKENIZER...")
+@click.argument("file")
+@input_options
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each tokenizer.")
+def profile(tokenizers: tuple[str, ...], file: str, reading: Reading, as_json: bool) -> None:
+    """Count what becomes of every record of FILE (- for standard input), at any size."""
+    workers.pool.start()
+    sources = [load(name) for name in tokenizers]
+    with opened(file, reading, otherwise="lines") as reader, _progress(file) as advance:
+        profiles = survey(sources, reader, reading.prepare, advance).profiles
+    for result in profiles:
+        click.echo(json.dumps(result.as_json()) if as_json else "\n".join(_report(result)))
+
+
+@contextmanager
+def _progress(file: str) -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading", total=None if file == "-" else Path(file).stat().st_size or None)
+        yield lambda read, records: bar.update(task, completed=read, description=counted(records, "record"))
+
+
+def _report(result: Profile) -> Iterator[str]:
+    sizes = (
+        counted(result.records, "record"),
+        counted(result.characters, "character"),
+        counted(result.tokens, "token"),
+    )
+    yield f"{click.style(safe(result.tokenizer), bold=True)}: {', '.join(sizes)}\n"
+    shares = [
+        [fate.label, f"{count:,}", percent(count, result.characters)] for fate, count in result.fates.items() if count
+    ]
+    yield from table(["fate", "characters", "share"], shares)
+    yield ""
+    if result.lengths:
+        lengths = (
+            f"{name} {result.length_at(share):,}"
+            for name, share in (("shortest", 0), ("median", 0.5), ("95%", 0.95), ("longest", 1))
+        )
+        yield f"Length in tokens: {', '.join(lengths)}"
+        yield "Commonest tokens: " + ", ".join(
+            f"{visible(shorten(token))} {uses:,}" for _, token, uses in result.frequencies()[:_SHOWN]
+        )
+    yield f"Entries never used: {len(result.unused()):,} of {len(result.vocabulary):,}"
+    for fate in TROUBLE:
+        if strings := result.commonest(fate)[:_SHOWN]:
+            yield f"Commonest {fate.label} strings: " + ", ".join(
+                f"{visible(text)} {count:,}" for text, count in strings
+            )
+    listings = {
+        "fail": result.failed,
+        "were skipped": result.skipped,
+        "are longer than the fixed padding": result.over_padding,
+    }
+    for title, listing in listings.items():
+        if listing.count:
+            yield f"\nRecords that {title}: {listing.count:,}"
+            yield from (f"  {safe(shorten(name))}: {safe(detail)}" for name, detail in listing.first[:_SHOWN])
+    if result.worst:
+        rows = [
+            [safe(shorten(record.name)), percent(record.share, 1), record.fate.label]
+            for record in result.worst[:_SHOWN]
+        ]
+        yield from ("", *table(["worst records", "affected", "mostly"], rows))
+    yield ""

@@ -1,0 +1,173 @@
+"""FASTA, FASTQ and GenBank, through Biopython, with what its parsers trip over taken out first.
+
+Biopython is imported where it is used, because that takes longer than a small job.
+"""
+
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import chain, dropwhile, filterfalse
+from typing import Any, TextIO
+
+from tokenloupe.errors import Refusal
+from tokenloupe.inputs.records import Context, Record
+from tokenloupe.text import counted, quoted
+
+# Among bases, # joins two contigs, and a wrapped line can start with it.
+_COMMENT = re.compile(r"[;!]|#(?![#@]*[ACGTUNacgtun][ACGTUNacgtun#@]*\s*$)")
+_RESIDUES = re.compile(r"(?:[\w*.#@?~-]{10} )*[\w*.#@?~-]+", re.ASCII)
+_BASES = re.compile(r"[ACGTUN-]+|[acgtun-]{4,}|[ACGTUNacgtun-]{8,}")
+_NUMBERED = re.compile(r"\s*\d+((?: [A-Za-z*-]{1,10})+)\s*")
+_FASTA_SUFFIXES = (".fa", ".fasta", ".faa", ".fna", ".fas", ".a2m", ".a3m")
+_MOST_TITLE_LINES = 3
+_LONG_LINE = 20
+
+
+def _content_lines(context: Context) -> list[str]:
+    return [line for line in map(str.strip, [*context.head.split("\n"), context.next_line]) if line]
+
+
+def _reads_as_sequence(line: str) -> bool:
+    """As opposed to a word of prose."""
+    long = len(line) >= _LONG_LINE and not line.istitle() and "_" not in line and any(map(str.isalpha, line))
+    return bool(_RESIDUES.fullmatch(line)) and (long or bool(_BASES.fullmatch(line) and line.strip("-")))
+
+
+def is_fasta(context: Context) -> bool:
+    if ">" not in context.head:
+        return False
+    lines = list(filterfalse(_COMMENT.match, _content_lines(context)))
+    first = next((index for index, line in enumerate(lines) if line[0] == ">"), None)
+    if first is None:
+        return False
+    if context.suffix in _FASTA_SUFFIXES:
+        return True
+    titles = list(filterfalse(_reads_as_sequence, lines[:first]))
+    body = [line for line in lines[first:] if line[0] != ">"]
+    if len(titles) > _MOST_TITLE_LINES or not body or not all(map(_RESIDUES.fullmatch, body)):
+        return False
+    # A Markdown quote has a space after its mark, and may well be answered with one word.
+    plain_header = not titles and not lines[first].startswith(("> ", ">>"))
+    return any(map(_reads_as_sequence, body)) or (plain_header and all(map(str.isupper, body)))
+
+
+def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:
+    from Bio.SeqIO.FastaIO import SimpleFastaParser
+
+    lines: Iterator[str] = filterfalse(_COMMENT.match, file)
+    before, header = [], []
+    for line in lines:
+        if line.lstrip().startswith(">"):
+            header = [line.lstrip()]
+            break
+        if line.strip():
+            before.append(line.strip())
+    if not header and not all(map(_RESIDUES.fullmatch, before)):
+        raise Refusal("This is not FASTA: no line starts with `>`.")
+    # Biopython would drop whatever stands before the first header, even sequence.
+    start = next((index for index, line in enumerate(before) if not header or _reads_as_sequence(line)), len(before))
+    if start:
+        context.notes.append(
+            f"{counted(start, 'line')} before the first header, from {quoted(before[0])}, is not sequence."
+        )
+    headless = [">(no header)", *before[start:]] if before[start:] else []
+    for number, (title, sequence) in enumerate(SimpleFastaParser(chain(headless, header, lines)), 1):
+        yield Record(title.strip() or f"record {number}", sequence)
+
+
+def is_fastq(context: Context) -> bool:
+    if not context.head.lstrip().startswith("@"):
+        return False
+    title, *rest = _content_lines(context)
+    plus = next((index for index, line in enumerate(rest) if line in ("+", "+" + title[1:])), None)
+    if plus is None:
+        return context.suffix in (".fq", ".fastq") or (len(rest) == 1 and bool(_BASES.fullmatch(context.next_line)))
+    return all(map(_RESIDUES.fullmatch, rest[:plus])) and all(
+        " " not in line for line in rest[plus + 1 : plus + 2] if plus
+    )
+
+
+def read_fastq(file: TextIO, context: Context) -> Iterator[Record]:
+    from Bio.SeqIO.QualityIO import FastqGeneralIterator
+
+    name = None
+    lines: Any = _Lines(dropwhile(str.isspace, file))
+    try:
+        for name, sequence, _ in FastqGeneralIterator(lines):
+            yield Record(name, sequence)
+    except UnicodeDecodeError:
+        raise
+    except ValueError as error:
+        place = "in its first record" if name is None else f"after the record {quoted(name)}"
+        cause = str(error).split(" for ")[0].rstrip(".")
+        raise Refusal(f"This FASTQ is cut off or damaged {place}: {cause[0].lower()}{cause[1:]}.") from None
+
+
+def is_genbank(context: Context) -> bool:
+    lines = context.head.lstrip().split("\n", 40)[:40]
+    if any(re.match(r"LOCUS {2,}\S+.* (bp|aa)\b", line) for line in lines[:12]):
+        return True
+    lines = [line.strip() for line in lines if line.strip()]
+    block = [line for line in lines if line not in ("ORIGIN", "//")]
+    if not block or not all(map(_NUMBERED.fullmatch, block)):
+        return False
+    # A numbered list of words is not in groups of ten.
+    groups = [group for line in block for group in line.split()[1:]]
+    return lines[0] == "ORIGIN" or (len(groups) > 2 and all(len(group) == 10 for group in groups[:-1]))
+
+
+def read_genbank(file: TextIO, context: Context) -> Iterator[Record]:
+    """With the scanner, because Biopython's records upper-case the sequence."""
+    from Bio.GenBank.Scanner import GenBankScanner
+
+    scanner: Any = GenBankScanner()
+    scanner.set_handle(_Lines(_whole_entries(file)))
+    while scanner.find_start():
+        name = " ".join(scanner.line.split()[1:2]) or "record"
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                scanner.parse_header()
+                scanner.parse_features(skip=True)
+                sequence = scanner.parse_footer()[1]
+        except UnicodeDecodeError:
+            raise
+        except ValueError as error:
+            raise Refusal(f"The GenBank record {quoted(name)} is cut off or damaged: {str(error)[:100]}.") from None
+        yield Record(name, sequence)
+
+
+def _whole_entries(lines: Iterable[str]) -> Iterator[str]:
+    """The lines with their sequence in the standard columns, and an entry made up around a bare block."""
+    inside = bare = in_sequence = False
+    for line in filterfalse(str.isspace, lines):
+        numbered = _NUMBERED.fullmatch(line) if in_sequence or not inside else None
+        if not inside and (numbered or line.startswith("ORIGIN")):
+            yield from ("LOCUS       ORIGIN\n", "ORIGIN\n")
+            inside = bare = in_sequence = True
+            if not numbered:
+                continue
+        yield f"{1:>9}{numbered[1]}\n" if numbered else line
+        inside = (inside or line.startswith("LOCUS")) and not line.startswith("//")
+        in_sequence = inside and (in_sequence or line.startswith("ORIGIN"))
+        bare = bare and inside
+    if inside and not bare:
+        raise Refusal("This GenBank file is cut off: its last record does not end in `//`.")
+    if bare:
+        yield "//\n"
+
+
+class _Lines(io.TextIOBase):
+    """Lines as the open file that Biopython's parsers insist on."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines = lines
+
+    def __iter__(self) -> Any:
+        return self._lines
+
+    def read(self, size: int | None = -1) -> str:
+        return "" if size == 0 else "".join(self._lines)
+
+    def readline(self, size: int | None = -1) -> Any:
+        return next(self._lines, "")

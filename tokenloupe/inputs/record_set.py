@@ -1,0 +1,63 @@
+"""Records held in memory, to be stepped through."""
+
+import io
+from dataclasses import dataclass, field
+from itertools import chain
+
+from tokenloupe import limits
+from tokenloupe.arrays import Strings
+from tokenloupe.inputs.reader import Reader, Reading
+
+
+@dataclass(frozen=True, eq=False)
+class DataFile:
+    name: str
+    data: bytes = field(repr=False)
+
+    def reader(self, reading: Reading, otherwise: str = "text") -> Reader:
+        return Reader(io.BytesIO(self.data), reading, self.name, otherwise, limits.UNPACKED_BYTES)
+
+
+@dataclass(frozen=True)
+class RecordSet:
+    format: str
+    names: Strings
+    texts: Strings
+    too_long: dict[int, int]
+    """The length of each record that is too long for the screen, whose text is not held."""
+    column: str | None
+    columns: list[str]
+    notes: list[str]
+
+    def find(self, query: str, current: int) -> int | None:
+        """The record with this name; else with this number; else the next whose name holds the query."""
+        names = list(self.names)
+        if query in names:
+            return names.index(query)
+        if query.isdecimal() and 0 < int(query[:12]) <= len(names):
+            return int(query[:12]) - 1
+        later_first = chain(range(current + 1, len(names)), range(current + 1))
+        return next((index for index in later_first if query.casefold() in names[index].casefold()), None)
+
+
+def collect(file: DataFile, reading: Reading) -> RecordSet:
+    reader = file.reader(reading)
+    names: list[str] = []
+    texts: list[str] = []
+    too_long = {}
+    held = 0
+    for name, text in reader:
+        if len(names) == limits.BROWSED_RECORDS or held > limits.BROWSED_CHARACTERS:
+            reader.context.notes.append(
+                f"Only the first {len(names):,} records can be stepped through. Corpus reads them all."
+            )
+            break
+        if len(text) > limits.SCREEN_CHARACTERS:
+            too_long[len(names)], text = len(text), ""
+        names.append(name)
+        texts.append(text)
+        held += len(name) + len(text)
+    context = reader.context
+    return RecordSet(
+        reader.format, Strings.of(names), Strings.of(texts), too_long, context.column, context.columns, context.notes
+    )
