@@ -8,7 +8,7 @@ from tokenloupe.ui.bench.routes import routes
 from tokenloupe.ui.picker import draw_picker
 from tokenloupe.ui.visit import current_visit
 
-PAGES = ("Explore", "Compare", "Corpus")
+PAGES = ("Explore", "Compare", "Explain", "Learn", "Corpus")
 
 
 def main() -> None:
@@ -18,7 +18,9 @@ def main() -> None:
     visit = current_visit()
     with st.empty():
         read_address(visit)
-    draw_picker(visit, page.title)
+    # Lessons bring their own tokenizers.
+    if page.title != "Learn":
+        draw_picker(visit, page.title)
     write_address(visit)
     shell.show_messages(visit)
     page.run()

@@ -142,6 +142,7 @@ def test_lines_drop_only_their_ends():
         (GENBANK[:-8], {}, "cut off"),
         (parquet(text=["a"])[:-20], {}, "cut off"),
         ('{"text": "a"}\n{"text": "b', {"read_as": "jsonl"}, "Line 2"),
+        ('{"id": "a"}\n{"id": "b", "text": "c"}\n', {}, "Line 1 has no field `text`"),
         ("a,b\n1,2\n", {"read_as": "csv"}, "Choose one of `a`, `b`"),
         ("id,text\n1,a\n2,b\n3,c, d\n", {"read_as": "csv"}, "Line 4 has 3 cells"),
         ('id,text\n1,"a\n', {"read_as": "csv"}, "quotes"),

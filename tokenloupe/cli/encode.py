@@ -9,8 +9,9 @@ from functools import partial
 import click
 
 from tokenloupe import limits, workers
+from tokenloupe.cli.explained import explained_json, explained_lines
 from tokenloupe.cli.input_options import input_options, opened
-from tokenloupe.cli.terminal import load, show_trace
+from tokenloupe.cli.terminal import load, remark, show_trace
 from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
@@ -21,6 +22,7 @@ from tokenloupe.pipeline.batches import in_batches, map_ahead
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.failures import explain_lost_worker
 from tokenloupe.pipeline.trace import Trace, failed_whole
+from tokenloupe.replay.checked import DROPOUT_OFF, without_dropout
 
 Printed = tuple[str, bool]
 """A record's output, and whether the record failed."""
@@ -29,6 +31,7 @@ Printed = tuple[str, bool]
 @dataclass(frozen=True)
 class Output:
     prepare: tuple[str, ...]
+    explain: bool
     as_json: bool
 
 
@@ -37,8 +40,9 @@ class Output:
 @click.argument("file", required=False)
 @click.option("--text", help="Encode this text, exactly as given, instead of a file.")
 @input_options
+@click.option("--explain", is_flag=True, help="Add each stage's output, and the model's steps on each piece.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each record.")
-def encode(tokenizer: str, file: str | None, text: str | None, reading: Reading, as_json: bool) -> None:
+def encode(tokenizer: str, file: str | None, text: str | None, reading: Reading, explain: bool, as_json: bool) -> None:
     """Show the tokens of a text or of each record of FILE (- for standard input).
 
     Exits with 1 if the library cannot encode one of them.
@@ -46,7 +50,11 @@ def encode(tokenizer: str, file: str | None, text: str | None, reading: Reading,
     if (file is None) == (text is None):
         raise click.UsageError("Give either FILE or --text.")
     workers.pool.start(1)
-    render = partial(_render_batch, load(tokenizer), Output(reading.prepare, as_json))
+    source = load(tokenizer)
+    if explain and workers.describe(source).dropout:
+        source = without_dropout(source)
+        remark(DROPOUT_OFF)
+    render = partial(_render_batch, source, Output(reading.prepare, explain, as_json))
     any_failed = False
     with opened(file, reading, otherwise="text") if file else nullcontext([Record("text", text or "")]) as records:
         for batch in map_ahead(render, in_batches(records, 200_000, 500)):
@@ -71,17 +79,29 @@ def _render_batch(source: Source, output: Output, records: list[Record]) -> list
 
 def render_records(loaded: Loaded, records: list[Record], output: Output) -> list[Printed]:
     traces = ((name, trace_text(loaded, prepare(text, output.prepare))) for name, text in records)
-    return [_render(loaded.description, name, trace, output) for name, trace in traces]
+    return [_render(loaded.description, name, trace, output, loaded) for name, trace in traces]
 
 
-def _render(description: Description, name: str, trace: Trace, output: Output) -> Printed:
-    printed = _json_line(name, trace) if output.as_json else show_trace(description, name, trace)
+def _render(description: Description, name: str, trace: Trace, output: Output, loaded: Loaded | None = None) -> Printed:
+    """Without `loaded`, the record never got through a worker, and there is nothing to explain."""
+    if output.as_json:
+        nothing: dict[str, object] = {"stages": [], "pieces": []} if output.explain else {}
+        printed = json.dumps(
+            _as_json(name, trace) | (explained_json(loaded, trace) if loaded and output.explain else nothing)
+        )
+    else:
+        printed = "\n".join(
+            [
+                show_trace(description, name, trace),
+                *(explained_lines(loaded, trace) if loaded and output.explain else ()),
+            ]
+        )
     return printed, trace.error is not None
 
 
-def _json_line(name: str, trace: Trace) -> str:
+def _as_json(name: str, trace: Trace) -> dict[str, object]:
     rows = trace.rows
-    line = {
+    return {
         "name": name,
         "text": trace.text,
         "ids": None if rows is None else rows.ids.tolist(),
@@ -90,4 +110,3 @@ def _json_line(name: str, trace: Trace) -> str:
         "error": trace.error and f"This text cannot be encoded: {trace.error}",
         "spans": [{"start": start, "end": end, "fate": fate.label} for start, end, fate in trace.fate_runs()],
     }
-    return json.dumps(line)

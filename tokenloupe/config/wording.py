@@ -135,6 +135,18 @@ _SENTENCES: dict[str, dict[str, str | Callable[[Json], str]]] = {
 }
 
 
+ABSENT = {
+    "added_tokens": "There are none, so all of the text goes through the steps below.",
+    "normalizer": "There is none, so letter case, accents and spacing stay exactly as typed.",
+    "pre_tokenizer": "There is none, so the model gets each stretch of text as one piece, spaces and all.",
+    "truncation": "There is none, so a text of any length keeps all its tokens.",
+    "post_processor": "There is none, so no special tokens are put around the text.",
+    "padding": "There is none, so the encoding is as long as its tokens.",
+    "decoder": "There is none, so decoding joins the tokens with spaces.",
+}
+"""What it means that a tokenizer lacks a stage."""
+
+
 def what_it_does(step: Step) -> str:
     sentence = _SENTENCES[step.stage].get(step.kind, "")
     return sentence if isinstance(sentence, str) else sentence(step.settings)

@@ -8,13 +8,26 @@ from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.reader import FORMATS
 from tokenloupe.pipeline.options import AS_IN_FILE
 from tokenloupe.text import quoted
-from tokenloupe.ui.bench.mount import Action
+from tokenloupe.ui.bench.base import Bench
+from tokenloupe.ui.bench.mount import mount
+from tokenloupe.ui.draft import Draft
+from tokenloupe.ui.shell import open_page
 from tokenloupe.ui.visit import Visit
 
 
-def perform(visit: Visit, action: Action | None) -> None:
-    draft = visit.draft
-    match action:
+def run_bench(visit: Visit, bench: Bench, rerun_when_settled: bool = False) -> None:
+    """Draw the component, and carry out the action that it reports."""
+    draft = bench.draft
+    match mount(visit, bench, rerun_when_settled):
+        case {"name": "open", "page": "explain" | "doctor" as page, "tokenizer": str(name)}:
+            # The example that is on show must not give way to the other page's.
+            draft.is_users = True
+            visit.chosen = (
+                [name, *(source.name for source in bench.sources if source.name != name)]
+                if bench.sources[1:]
+                else visit.chosen or [name]
+            )
+            open_page(page)
         case {"name": "example", "text": str(text)}:
             draft.replace(text, is_users=False)
         case {"name": "window", "tokenizer": str(name), "number": int(number)} if number >= 0:
@@ -28,7 +41,7 @@ def perform(visit: Visit, action: Action | None) -> None:
         case {"name": "record", "number": int(number)} if number >= 0:
             draft.record = number
         case {"name": "find record", "value": str(query)} if query:
-            _find_record(visit, query)
+            _find_record(visit, draft, query)
         case {"name": "show file"} if draft.file:
             draft.shows_file = draft.is_users = True
         case {"name": "prepare", "step": str(step)} if step in PREPARATIONS:
@@ -40,10 +53,10 @@ def perform(visit: Visit, action: Action | None) -> None:
     st.rerun()
 
 
-def _find_record(visit: Visit, query: str) -> None:
-    subject = visit.draft.subject(visit.draft.text)
+def _find_record(visit: Visit, draft: Draft, query: str) -> None:
+    subject = draft.subject(draft.text)
     found = subject.records.find(query, subject.index) if subject.records else None
     if found is None:
         visit.messages.append(f"No record's name holds {quoted(query)}.")
     else:
-        visit.draft.record = found
+        draft.record = found

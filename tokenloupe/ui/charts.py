@@ -1,5 +1,6 @@
 """Plotly charts in the product's one look."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -15,6 +16,8 @@ _MARK_LOOKS = (
     {"color": "#009e73", "dash": "dash"},
     {"color": "#8a8f98", "dash": "dot"},
 )
+# Okabe and Ito's colours, which people with colour blindness can tell apart.
+_LINE_LOOKS = (("#0072b2", "circle"), ("#e69f00", "square"), ("#009e73", "diamond"), ("#cc79a7", "x"))
 _FATE_LOOKS = {
     Fate.TOKEN: ("#56a5dc", ""),
     Fate.UNKNOWN: ("#e69f00", "/"),
@@ -126,3 +129,19 @@ def histogram(
         if at
     ]
     show(key, title, [bars, *lines], showlegend=bool(lines), yaxis={"fixedrange": True})
+
+
+def line_chart(key: str, title: str, lines: Mapping[str, Sequence[tuple[float, float, str]]]) -> None:
+    """Each point is x, y and what hovering over it says."""
+    traces = [
+        {
+            "type": "scatter",
+            "name": name,
+            **dict(zip(("x", "y", "hovertext"), map(list, zip(*sorted(points), strict=True)), strict=False)),
+            "hoverinfo": "text+y",
+            "line": {"color": colour},
+            "marker": {"symbol": symbol, "size": 9},
+        }
+        for (name, points), (colour, symbol) in zip(lines.items(), _LINE_LOOKS, strict=False)
+    ]
+    show(key, title, traces, 330, yaxis={"rangemode": "tozero", "hoverformat": ".2f"})

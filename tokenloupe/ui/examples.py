@@ -17,6 +17,14 @@ COMPARISON = (
 )
 
 
+EXPLANATION = (
+    Example("One word", "unbelievably"),
+    Example(
+        "With a space before", " unbelievably", "Where a space belongs to its word, it makes this a different piece."
+    ),
+)
+
+
 def examples_for(source: Source) -> tuple[Example, ...]:
     return source.about.examples or GENERAL
 
@@ -27,3 +35,7 @@ def examples_to_compare(sources: list[Source]) -> tuple[Example, ...]:
 
 def example_corpus(source: Source) -> str:
     return "\n".join(example.text for example in examples_for(source))
+
+
+def examples_to_explain(source: Source) -> tuple[Example, ...]:
+    return source.about.examples or (*EXPLANATION, *GENERAL[:2])

@@ -82,6 +82,17 @@ class Shelf:
         self.own = self.own | {name: source}
         return source
 
+    def add_made(self, source: Source) -> Source:
+        """Add a tokenizer made here, in place of the last one made under its name."""
+        known = self.own.get(source.name)
+        if known and known.digest == source.digest:
+            return known
+        if known and known.origin == "made":
+            self.remove(source.name)
+        return next(
+            (own for own in self.own.values() if own.origin == "made" and own.digest == source.digest), None
+        ) or self.add(source)
+
     def add_from_hub(self, name: str, on_progress: Callable[[float], None] | None = None) -> Source:
         if (known := self.sources().get(name)) and known.origin == "hub":
             return known

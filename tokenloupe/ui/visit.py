@@ -21,6 +21,7 @@ class Visit:
         self.shelf = Shelf()
         self.chosen: list[str] = []
         self.draft = Draft("main")
+        self.lesson_drafts: dict[str, Draft] = {}
         self.options: dict[str, Options] = {}
         """By tokenizer, because one file's departures make no sense for another."""
         self.second = ""

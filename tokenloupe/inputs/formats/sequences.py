@@ -22,6 +22,7 @@ _NUMBERED = re.compile(r"\s*\d+((?: [A-Za-z*-]{1,10})+)\s*")
 _FASTA_SUFFIXES = (".fa", ".fasta", ".faa", ".fna", ".fas", ".a2m", ".a3m")
 _MOST_TITLE_LINES = 3
 _LONG_LINE = 20
+_BLOCK_CHARACTERS = 1 << 18
 
 
 def _content_lines(context: Context) -> list[str]:
@@ -55,9 +56,8 @@ def is_fasta(context: Context) -> bool:
 def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
-    lines: Iterator[str] = filterfalse(_COMMENT.match, file)
     before, header = [], []
-    for line in lines:
+    for line in filterfalse(_COMMENT.match, file):
         if line.lstrip().startswith(">"):
             header = [line.lstrip()]
             break
@@ -72,8 +72,21 @@ def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:
             f"{counted(start, 'line')} before the first header, from {quoted(before[0])}, is not sequence."
         )
     headless = [">(no header)", *before[start:]] if before[start:] else []
-    for number, (title, sequence) in enumerate(SimpleFastaParser(chain(headless, header, lines)), 1):
+    for number, (title, sequence) in enumerate(SimpleFastaParser(chain(headless, header, _unwrapped(file))), 1):
         yield Record(title.strip() or f"record {number}", sequence)
+
+
+def _unwrapped(file: TextIO) -> Iterator[str]:
+    """FASTA's lines without comments, and with wrapped ones joined in bulk, which is several times faster."""
+    while block := file.read(_BLOCK_CHARACTERS) + file.readline():
+        if any(mark in block for mark in ";!#\t"):
+            yield from filterfalse(_COMMENT.match, io.StringIO(block))
+            continue
+        continued, *entries = ("\n" + block).split("\n>")
+        yield continued.replace("\n", "") + "\n"
+        for entry in entries:
+            title, _, sequence = entry.partition("\n")
+            yield from (">" + title, sequence.replace("\n", "") + "\n")
 
 
 def is_fastq(context: Context) -> bool:

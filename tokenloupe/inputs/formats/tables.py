@@ -5,6 +5,7 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, BinaryIO, TextIO
 
@@ -132,13 +133,19 @@ def read_csv(file: TextIO, context: Context) -> Iterator[Record]:
                 f"{counted(len(titles), 'row')} above the header, from {quoted(titles[0][0])}, is not data."
             )
         text, name = _choose(columns, context)
+        empty = 0
         for number, row in enumerate(rows, 1):
             if len(row) <= text or _filled(row[len(columns) :]):
                 raise Refusal(
                     f"Line {reader.line_num:,} has {counted(len(row), 'cell')}, but the header has {len(columns)}. "
                     f"A cell that holds {quoted(delimiter)} needs quotes around it."
                 )
+            empty += not row[text]
             yield _record(number, row[name] if name is not None and name < len(row) else None, row[text])
+        if empty:
+            context.notes.append(
+                f"{counted(empty, 'row')} with nothing under {quoted(columns[text])} became empty records."
+            )
     except csv.Error as error:
         raise Refusal(f"The quotes of this table are broken at line {reader.line_num:,}: {error}.") from None
 
@@ -157,6 +164,15 @@ def is_json_lines(context: Context) -> bool:
     return enough and all(isinstance(row, dict) and row.keys() & rows[0].keys() for row in rows)
 
 
+def _field_names(first: dict, context: Context) -> list[str]:
+    """Of the first rows together, since any one of them may lack the text."""
+    names = dict(first)
+    for line in context.head.split("\n", _SAMPLED_ROWS)[:_SAMPLED_ROWS]:
+        with suppress(ValueError, TypeError, RecursionError):
+            names |= json.loads(line)
+    return list(names)
+
+
 def read_json_lines(file: TextIO, context: Context) -> Iterator[Record]:
     keys: tuple[str, str | None] | None = None
     lines = ((line_number, line) for line_number, line in enumerate(file, 1) if line.strip())
@@ -171,7 +187,7 @@ def read_json_lines(file: TextIO, context: Context) -> Iterator[Record]:
             yield _record(number, None, row)
             continue
         if keys is None:
-            text, name = _choose(list(row), context)
+            text, name = _choose(_field_names(row, context), context)
             keys = context.columns[text], None if name is None else context.columns[name]
         if keys[0] not in row:
             raise Refusal(f"Line {line_number:,} has no field {quoted(keys[0])}.")

@@ -47,11 +47,15 @@ class Bench:
 
     name: ClassVar[str]
     shows_ids: ClassVar[bool] = True
+    previews: ClassVar[bool] = True
+    """Whether the start of a long text is shown while the rest is worked out."""
 
     draft: Draft
     sources: list[Source]
     options: Options = AS_IN_FILE
     second: str | None = None
+    in_lesson: bool = False
+    """A lesson leaves out whatever would lead away from it."""
     shown: Shown | None = field(default=None, init=False)
     """The text and results of the last scene, which is what the panels must describe."""
 
@@ -59,7 +63,7 @@ class Bench:
         """The component's HTML. `tracks/main.js` lists the attributes that it brings to life."""
         raise NotImplementedError
 
-    def scene(self, canvas: Canvas, results: list[Result]) -> Scene:
+    def scene(self, canvas: Canvas, results: list[Result], parameters: Parameters) -> Scene:
         raise NotImplementedError
 
     def stamp(self) -> str:
@@ -67,7 +71,7 @@ class Bench:
         digests = tuple((source.name, source.digest) for source in self.sources)
         draft = self.draft
         reading = (draft.revision, draft.reading, draft.record, draft.file, draft.shows_file)
-        return f"{hash((self.name, digests, self.options, self.second, reading)):x}"
+        return f"{hash((self.name, draft.name, digests, self.options, self.second, reading)):x}"
 
     def futures(self, text: str) -> list[Future[Trace]]:
         return [self.draft.traces.trace(source, text, self.options, self.second) for source in self.sources]
@@ -84,12 +88,16 @@ class Bench:
 
     def pictures(self, text: str, parameters: Parameters) -> Iterator[Scene]:
         """Ever more complete pictures: the start of a long text, then without stragglers, then all."""
-        if len(text) > _PREVIEW_ABOVE_CHARACTERS and not self.draft.traces.has_traced(text):
+        if self.previews and len(text) > _PREVIEW_ABOVE_CHARACTERS and not self.draft.traces.has_traced(text):
             head = text[:_PREVIEW_CHARACTERS]
             previews = [_attempt(encode, source, head, self.options) for source in self.sources]
             futures = self.futures(text)
             waiting = {"summary": h("span.muted", f"Reading {len(text):,} characters…")}
-            yield self.scene(Canvas(head), previews) | {"complete": False, "slots": waiting, "preview": True}
+            yield self.scene(Canvas(head), previews, parameters) | {
+                "complete": False,
+                "slots": waiting,
+                "preview": True,
+            }
         else:
             futures = self.futures(text)
         canvas = Canvas(text + (self.second or ""))
@@ -100,7 +108,7 @@ class Bench:
                 sent = len(done)
                 results = [_attempt(future.result) if future in done else None for future in futures]
                 self.shown = Shown(canvas, results)
-                yield self.scene(canvas, results) | {"complete": not pending}
+                yield self.scene(canvas, results, parameters) | {"complete": not pending}
             if not pending:
                 return
 

@@ -28,8 +28,8 @@ def slot(name: str, element: str = "div") -> Markup:
     return h(element, data_slot=name)
 
 
-def tracks(label: str) -> Markup:
-    return join(h("div", data_remark=True, role="status"), h("div.tracks", data_testid="tracks", aria_label=label))
+def tracks(label: str, element: str = "div.tracks") -> Markup:
+    return join(h("div", data_remark=True, role="status"), h(element, data_testid="tracks", aria_label=label))
 
 
 def command(label: str, name: str, title: str | None = None) -> Markup:

@@ -12,10 +12,12 @@ HUES = 8
 """As in tracks/paint.js and tracks/colours.css."""
 
 
-def token_chip(description: Description, spelling: str, token_id: int, inserted: bool = False) -> Markup:
-    """Shows what the token means. Its raw spelling is the tooltip."""
+def token_chip(
+    description: Description, spelling: str, token_id: int, inserted: bool = False, raw: bool = False
+) -> Markup:
+    """Shows what the token means, with its spelling as the tooltip; or with `raw`, just that spelling."""
     look = "unknown" if token_id == description.unknown_id else f"hue{token_id % HUES}"
-    meant = readable(description, spelling, token_id)
+    meant = spelling if raw else readable(description, spelling, token_id)
     return h(
         f"span.chip.{'inserted' if inserted else look}",
         literal(meant, 40),

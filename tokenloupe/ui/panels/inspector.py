@@ -15,7 +15,7 @@ from tokenloupe.pipeline.spans import Spans
 from tokenloupe.pipeline.spelling import readable
 from tokenloupe.pipeline.trace import Fate, Trace
 from tokenloupe.text import counted
-from tokenloupe.ui.markup import Child, h, join, literal, prose
+from tokenloupe.ui.markup import Child, action, h, join, literal, prose
 from tokenloupe.ui.panels.chips import fate_chip, token_chip
 
 _SHOWN_TOKENS = 12
@@ -37,6 +37,10 @@ def about(source: Source, description: Description) -> Markup:
         ),
         h("p.muted", "Point at a span, or select one with the arrow keys, to inspect it."),
     )
+
+
+def explain_button(source: Source) -> Markup:
+    return action("Explain this split", "open", page="explain", tokenizer=source.name)
 
 
 def inspect_span(

@@ -35,17 +35,31 @@ export function layOut(scene, measure, room, showIds) {
   for (const { bounds } of tracks) for (let span = 0; span < bounds.length; span++) isBound[bounds[span]] = 1;
 
   // A short text spreads out, which reads better from the back of a room.
-  const roomy = Math.floor(room / size - measure.character) - 2;
+  const roomy = scene.offset === undefined ? Math.floor(room / size - measure.character) - 2 : 0;
   const spacing = scene.aligned ? Math.max(COLUMN_SPACING, Math.min(roomy, WIDEST_COLUMN_SPACING)) : 0;
   const widths = cellWidths(scene, measure, isBound, spacing);
+  for (const track of tracks) if (track.labels) fitLabels(track, widths, measure);
   for (const track of tracks) widenSpans(scene, track, widths, measure, showIds);
+  const marks = marksOf(scene, measure, showIds);
+  return { widths, marks, room, rows: breakRows(scene, widths, marks, isBound, room) };
+}
+
+/** By position, the marks of every track, and the room that the fullest track needs there. */
+function marksOf(scene, measure, showIds) {
   const marks = new Map();
-  for (const mark of scene.tracks[0]?.marks ?? []) {
-    const label = showIds ? `${mark.id ?? ""}`.length * measure.small : 0;
-    const width = Math.max(measure.text(mark.text) * 0.85, label) + MARK_PADDING;
-    marks.set(mark.at, [...(marks.get(mark.at) ?? []), { ...mark, width }]);
+  for (const track of scene.tracks) {
+    for (const mark of track.marks ?? []) {
+      if (!marks.has(mark.at)) marks.set(mark.at, { width: 0, items: [] });
+      const gap = marks.get(mark.at);
+      const label = showIds ? `${mark.id ?? ""}`.length * measure.small : 0;
+      const width = Math.max(measure.text(mark.text) * 0.85, label) + MARK_PADDING;
+      const previous = gap.items.findLast((item) => item.track === track);
+      const x = previous ? previous.x + previous.width : 0;
+      gap.items.push({ ...mark, track, x, width });
+      gap.width = Math.max(gap.width, x + width);
+    }
   }
-  return { widths, marks, rows: breakRows(scene, widths, marks, isBound, room) };
+  return marks;
 }
 
 /** A cell is a grapheme, or the part of one that a span ends at. Its first code point has the width. */
@@ -86,6 +100,16 @@ function widenSpans(scene, track, widths, measure, showIds) {
   }
 }
 
+/** A track may show something else than the source in its boxes, which then have to hold that. */
+function fitLabels({ bounds, labels }, widths, measure) {
+  labels.forEach((label, span) => {
+    const cells = widths.subarray(bounds[span], bounds[span + 1]);
+    const missing = measure.text(label ?? "") + COLUMN_SPACING - cells.reduce((sum, width) => sum + width, 0);
+    const share = missing / cells.filter(Boolean).length;
+    if (missing > 0) cells.set(cells.map((width) => width && width + share));
+  });
+}
+
 function digits(number) {
   let count = 1;
   for (let bound = 10; number >= bound; bound *= 10) count += 1;
@@ -104,9 +128,7 @@ function breakRows({ codes, aligned, secondStart }, widths, marks, isBound, room
   let goodBreakX = 0;
   for (let index = 0; index <= size; index++) {
     let width = widths[index];
-    if (index === positions[upcoming]) {
-      for (const mark of marks.get(positions[upcoming++])) width += mark.width;
-    }
+    if (index === positions[upcoming]) width += marks.get(positions[upcoming++]).width;
     if (!width) continue;
     // Like an alignment, columns break at round numbers; spans in flow stay whole if they can.
     if (aligned ? index % 5 === 0 : isBound[index]) {

@@ -1,13 +1,16 @@
 // One row of the picture as elements: the ruler, and each track's boxes with their ids.
 
-import { element, lastAtMost } from "./dom.js";
+import { element, lastAtMost, setHtml } from "./dom.js";
 import { FATE_MASK, labelOf, REWRITTEN, rewriteOf } from "./layout.js";
 import { textOf, withBase } from "./measure.js";
 import { placeRow } from "./place.js";
 
-export const RULER_HEIGHT = 17;
+const RULER_HEIGHT = 17;
 const BOX_HEIGHT = 33;
 const LABEL_HEIGHT = 14;
+const CAPTION_LINE = 16;
+const CAPTION_GAP = 9;
+const CAPTION_LETTER = 6.2;
 const ROW_GAP = 6;
 const HUES = 8;
 const GAP = 2;
@@ -17,28 +20,44 @@ const ARABIC_LETTER = /[\u0622-\u064A\u066E-\u06D3]/;
 const NEVER_JOINS_NEXT =
   /[\u0622-\u0625\u0627\u0629\u062F-\u0632\u0648\u0671-\u0673\u0688-\u0699\u06C0\u06C3-\u06CB\u06D2\u06D3]/;
 
-export const trackHeight = (showIds) => BOX_HEIGHT + (showIds ? LABEL_HEIGHT : 0);
-export const rowHeight = (scene, showIds) => RULER_HEIGHT + scene.tracks.length * trackHeight(showIds) + ROW_GAP;
+function trackHeight(track, { showIds, layout }) {
+  const lines = Math.ceil(((track.caption?.replace(/<[^>]*>/g, "").length ?? 0) * CAPTION_LETTER) / layout.room);
+  const caption = lines && lines * CAPTION_LINE + CAPTION_GAP;
+  return caption + (track.bounds || !lines ? BOX_HEIGHT : 0) + (showIds && track.ids ? LABEL_HEIGHT : 0);
+}
+
+export function rowHeight(view) {
+  return view.scene.tracks.reduce((sum, track) => sum + trackHeight(track, view), RULER_HEIGHT + ROW_GAP);
+}
 
 export function paintRow(view, start, end) {
   const { scene, layout, showIds } = view;
   const { cells, marks } = placeRow(scene, layout, start, end);
   const row = element("div", "tl-row", paintRuler(scene, cells));
-  row.style.height = `${rowHeight(scene, showIds)}px`;
+  row.style.height = `${rowHeight(view)}px`;
   row.cells = cells;
-  scene.tracks.forEach((track, index) => {
+  for (const track of scene.tracks) {
     const lane = element("div", "tl-lane");
     if (!track.bounds) lane.append(element("span", "tl-muted", track.message));
     else for (const fragment of fragmentsOf(track, cells)) lane.append(...paintFragment(view, track, fragment));
-    if (index === 0) for (const mark of marks) lane.append(...paintMark(mark, showIds));
-    const line = element("div", "tl-track", lane);
+    for (const mark of marks) if (mark.track === track) lane.append(...paintMark(mark, showIds));
+    const line = element("div", track.bounds ? "tl-track" : "tl-track tl-empty", lane);
     line.dataset.track = track.name;
-    line.style.height = `${trackHeight(showIds)}px`;
-    if (scene.aligned)
-      line.prepend(Object.assign(element("span", "tl-name", track.title ?? track.name), { title: track.name }));
+    line.style.height = `${trackHeight(track, view)}px`;
+    if (scene.aligned) line.prepend(Object.assign(element("span", "tl-name", nameOf(track)), { title: track.name }));
+    if (track.caption) line.append(paintCaption(track, showIds));
     row.append(line);
-  });
+  }
   return row;
+}
+
+export const nameOf = (track) => track.title ?? track.name;
+
+function paintCaption(track, showIds) {
+  const caption = element("span", "tl-caption");
+  setHtml(caption, track.caption);
+  caption.style.top = `${track.bounds ? BOX_HEIGHT - 2 + (showIds && track.ids ? LABEL_HEIGHT : 0) : 2}px`;
+  return caption;
 }
 
 function placed(node, x, width) {
@@ -107,7 +126,7 @@ function paintFragment({ scene, showIds }, track, fragment) {
   const [start, end, count] = [track.bounds[span], track.bounds[span + 1], track.counts[span]];
   const fate = scene.fates[track.flags[span] & FATE_MASK];
   const id = track.ids?.[track.first[span] + count - 1];
-  const look = fate === "token" ? (track.look ?? `hue${id % HUES}`) : fate;
+  const look = track.looks?.[span] ?? (fate === "token" ? `hue${id % HUES}` : fate);
   const box = placed(element("span", `tl-span tl-${look}`), fragment.x, fragment.width - GAP);
   Object.assign(box.dataset, { fate, start, end });
   if (count && track.ids)
@@ -116,15 +135,32 @@ function paintFragment({ scene, showIds }, track, fragment) {
   const [opens, closes] = [fragment.start === start, fragment.end === end];
   if (!(fragment.run ? closes : opens)) box.classList.add("tl-open-left");
   if (!(fragment.run ? opens : closes)) box.classList.add("tl-open-right");
-  if (opens && count > 1) box.dataset.count = count;
+  if (opens && count > 1 && !track.labels) box.dataset.count = count;
   if (fragment.run) box.dir = "rtl";
 
-  if (scene.aligned) box.append(...fragment.cells.map((cell) => paintCell(scene, cell)));
+  if (typeof track.labels?.[span] === "string") box.append(...paintLabel(track.labels[span], fragment, start, end));
+  else if (scene.aligned) box.append(...fragment.cells.map((cell) => paintCell(scene, cell)));
   else box.append(...contentOf(scene, fragment.cells));
   const rewrite = closes && rewriteOf(scene, track, span);
   if (rewrite) box.append(Object.assign(element("span", "tl-rewrite", rewrite), { dir: "ltr" }));
   const label = showIds && opens && labelOf(track, span);
   return label ? [box, placed(element("span", "tl-id", label), fragment.x, fragment.width - GAP)] : [box];
+}
+
+/** In the columns if it has a character for each; otherwise this fragment's share of it, centred. */
+function paintLabel(label, fragment, start, end) {
+  const letters = [...label];
+  const share = (position) => Math.round(((position - start) * letters.length) / (end - start));
+  if (letters.length !== end - start)
+    return [withBase(letters.slice(share(fragment.start), share(fragment.end)).join(""))];
+  return fragment.cells.map((cell) =>
+    sized(element("span", "tl-cell", withBase(letters.slice(cell.start - start, cell.end - start).join(""))), cell),
+  );
+}
+
+function sized(node, cell) {
+  node.style.width = `${cell.width.toFixed(1)}px`;
+  return node;
 }
 
 function paintCell(scene, cell) {
@@ -137,9 +173,7 @@ function paintCell(scene, cell) {
     if (ARABIC_LETTER.test(before) && !NEVER_JOINS_NEXT.test(before)) content.unshift(JOINER);
     if (ARABIC_LETTER.test(after)) content.push(JOINER);
   }
-  const node = element("span", "tl-cell", ...content);
-  node.style.width = `${cell.width.toFixed(1)}px`;
-  return node;
+  return sized(element("span", "tl-cell", ...content), cell);
 }
 
 /** Text, with an element in place of each invisible character. */

@@ -3,14 +3,14 @@
 import { element } from "./dom.js";
 import { paintRow, rowHeight } from "./paint.js";
 
-const STYLESHEETS = ["base", "colours", "tracks"];
+const STYLESHEETS = ["base", "colours", "explain", "tracks"];
 const MOST_ROWS = { html: 500, png: 30 };
 const MARGIN = 16;
 const PIXEL_RATIO = 2;
 
 /** Starts at the first visible row if the text is too long to save whole. */
 export async function pictureOf(tracks, base, format) {
-  const { scene, layout, host, showIds } = tracks;
+  const { scene, layout, host } = tracks;
   const count = Math.min(layout.rows.length, MOST_ROWS[format]);
   const first = Math.min(Math.min(...tracks.scroller.rows.keys()), layout.rows.length - count);
   const bounds = [...layout.rows, scene.codes.length + 1].slice(first, first + count + 1);
@@ -22,7 +22,7 @@ export async function pictureOf(tracks, base, format) {
     200,
   );
 
-  const sheet = element("div", "tl-tracks", ...rows);
+  const sheet = element("div", host.className, ...rows);
   sheet.style.cssText = `--tl-gutter:${gutter}px;max-height:none;overflow:visible`;
   const partial = count < layout.rows.length;
   const caption = partial
@@ -42,7 +42,7 @@ export async function pictureOf(tracks, base, format) {
     root.append(palette.cloneNode(true));
   }
   const width = Math.ceil(gutter + right + 40 + 2 * MARGIN);
-  const height = count * rowHeight(scene, showIds) + 2 * MARGIN + (partial ? 24 : 0);
+  const height = count * rowHeight(tracks) + 2 * MARGIN + (partial ? 24 : 0);
   root.style.cssText = `box-sizing:border-box;width:${width}px;height:${height}px;padding:${MARGIN}px;
     background:var(--tl-paper);color-scheme:${getComputedStyle(host).colorScheme};--st-font:sans-serif;font-family:sans-serif`;
 

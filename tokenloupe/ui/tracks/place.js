@@ -11,10 +11,9 @@ export function placeRow(scene, layout, start, end) {
   const marks = [];
   let x = 0;
   for (let index = start; index < end; index++) {
-    for (const mark of layout.marks.get(index) ?? []) {
-      marks.push({ ...mark, x });
-      x += mark.width;
-    }
+    const gap = layout.marks.get(index);
+    for (const mark of gap?.items ?? []) marks.push({ ...mark, x: x + mark.x });
+    x += gap?.width ?? 0;
     const width = layout.widths[index];
     if (width) cells.push({ start: index, end: index + 1, x, width, run: 0 });
     else if (index < scene.codes.length) cells.at(-1).end = index + 1;

@@ -4,7 +4,7 @@
 import { element, lastAtMost } from "./dom.js";
 import { layOut } from "./layout.js";
 import { Measure } from "./measure.js";
-import { paintRow, rowHeight } from "./paint.js";
+import { nameOf, paintRow, rowHeight } from "./paint.js";
 import { Scroller } from "./scroller.js";
 
 const LONGEST_NAME = 170;
@@ -30,7 +30,7 @@ export class Tracks {
     );
     host.addEventListener("pointermove", (event) => this.#setHover(this.#targetAt(event)));
     host.addEventListener("pointerleave", () => this.#setHover(null));
-    host.addEventListener("click", (event) => listener.onSelect(this.#targetAt(event)));
+    host.addEventListener("click", (event) => this.#report(this.#targetAt(event)));
     host.addEventListener("keydown", (event) => this.#keyDown(event));
     this.observer = new ResizeObserver(() => host.clientWidth !== this.width && this.repaint());
     this.observer.observe(host);
@@ -56,17 +56,40 @@ export class Tracks {
     if (!scene || !host.clientWidth) return;
     this.width = host.clientWidth;
     this.measure ??= new Measure(getComputedStyle(host).fontFamily);
-    const longest = Math.max(...scene.tracks.map((track) => (track.title ?? track.name).length));
+    const longest = Math.max(
+      ...scene.tracks.flatMap((track) =>
+        nameOf(track)
+          .split("\n")
+          .map((line) => line.length),
+      ),
+    );
     const gutter = scene.aligned ? Math.min(longest * NAME_LETTER + 14, LONGEST_NAME, this.width * 0.3) : 0;
     host.style.setProperty("--tl-gutter", `${gutter}px`);
     this.layout = layOut(scene, this.measure, this.width - gutter - 8, this.showIds);
-    this.scroller.reset(this.layout.rows.length, rowHeight(scene, this.showIds));
+    this.scroller.reset(this.layout.rows.length, rowHeight(this));
   }
 
-  select(target) {
+  /** Targets leave and enter as positions in the whole text, of which the scene may be a window. */
+  #moved(target, direction) {
+    const offset = direction * (this.scene?.offset ?? 0);
+    return target?.position === undefined ? target : { ...target, position: target.position + offset };
+  }
+
+  #report(target) {
+    this.listener.onSelect(this.#moved(target, 1));
+  }
+
+  holds(target) {
+    const position = this.#moved(target, -1)?.position ?? 0;
+    return position >= 0 && position < this.scene.codes.length;
+  }
+
+  select(wholeTextTarget, reveal = true) {
+    const target = this.#moved(wholeTextTarget, -1);
     this.selection = target;
     this.hover = null;
-    if (target && this.layout) this.scroller.reveal(Math.max(0, lastAtMost(this.layout.rows, target.position)));
+    if (target && reveal && this.layout)
+      this.scroller.reveal(Math.max(0, lastAtMost(this.layout.rows, target.position)));
     else this.#highlight();
   }
 
@@ -76,7 +99,7 @@ export class Tracks {
     if (!starts?.length) return;
     const position = this.selection?.position ?? (forwards ? -1 : Infinity);
     const index = forwards ? lastAtMost(starts, position) + 1 : lastAtMost(starts, position - 1);
-    this.listener.onSelect({ position: starts.at(index % starts.length), track: this.#track().name });
+    this.#report({ position: starts.at(index % starts.length), track: this.#track().name });
   }
 
   #makeRow(index) {
@@ -122,7 +145,7 @@ export class Tracks {
       for (const box of this.host.querySelectorAll(".tl-span")) {
         if (box.dataset.start <= target.position && target.position < box.dataset.end) box.classList.add(name);
       }
-      if (this.scene?.aligned) this.#drawColumn(target.position);
+      if (this.scene?.aligned && this.scene.offset === undefined) this.#drawColumn(target.position);
     }
   }
 
@@ -150,7 +173,7 @@ export class Tracks {
       ArrowUp: () => this.#climb(-1),
       Home: () => this.#go(0),
       End: () => this.#go(last),
-      Escape: () => this.listener.onSelect(null),
+      Escape: () => this.#report(null),
       n: () => this.jump(true),
       p: () => this.jump(false),
     };
@@ -161,7 +184,7 @@ export class Tracks {
   }
 
   #go(position, track = this.#track()) {
-    if (position >= 0 && position < this.scene.codes.length) this.listener.onSelect({ position, track: track.name });
+    if (position >= 0 && position < this.scene.codes.length) this.#report({ position, track: track.name });
   }
 
   /** To the next column where tracks are aligned, otherwise to the next span or inserted token. */
@@ -177,10 +200,10 @@ export class Tracks {
     const span = selection ? lastAtMost(bounds, selection.position) : 0;
     // The gap between spans that the step crosses or is in, and the inserted tokens there.
     const gap = onMark ? selection.position : bounds[span + (selection && direction > 0 ? 1 : 0)];
-    const marks = (layout.marks.get(gap) ?? []).filter((mark) => mark.row !== undefined);
+    const marks = (layout.marks.get(gap)?.items ?? []).filter((mark) => mark.row !== undefined);
     const entry = direction > 0 ? 0 : marks.length - 1;
     const mark = marks[onMark ? marks.findIndex(({ row }) => row === selection.row) + direction : entry];
-    if (mark) this.listener.onSelect(this.#markTarget(mark));
+    if (mark) this.#report(this.#markTarget(mark));
     else this.#go(direction > 0 ? gap : bounds[lastAtMost(bounds, gap - 1)]);
   }
 

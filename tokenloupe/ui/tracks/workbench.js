@@ -45,6 +45,7 @@ export class Workbench {
     this.parent.append(root);
     this.root = root;
     this.draft = draftFor(data.draft, data.visit);
+    this.draft.settings.selection = {};
     this.link = new Link(data, this.draft, this);
     this.panels = new Panels(
       root,
@@ -59,7 +60,6 @@ export class Workbench {
     this.alert = Object.assign(element("div", "tl-notice tl-error"), { role: "alert", hidden: true });
     editor.append(this.alert);
     this.tracks = new Tracks(root.querySelector('[data-testid="tracks"]'), this);
-    this.tracks.selection = this.draft.selection;
     const lines = root.querySelector("[data-lines]");
     const fetchLines = async (first, count) => (await this.panels.fetch(["lines"], { first, count })).lines ?? "";
     this.lines = lines && new Lines(lines, fetchLines, (target) => this.onSelect(target));
@@ -86,10 +86,11 @@ export class Workbench {
 
   #parameters(when) {
     const target = (when === "focus" && this.#hover) || this.draft.selection;
-    return { ...target, hovering: target === this.#hover, address: location.origin + location.pathname };
+    return { ...target, address: location.origin + location.pathname };
   }
 
   onEdit() {
+    this.panels.settings.selection = {};
     this.alert.hidden = true;
     setHtml(this.root.querySelector("[data-remark]"), "");
     this.#sync();
@@ -97,6 +98,7 @@ export class Workbench {
 
   onText(text) {
     this.editor.replace(text);
+    this.panels.settings.selection = {};
     this.tracks.select(this.draft.selection);
   }
 
@@ -116,7 +118,9 @@ export class Workbench {
       button.disabled = !scene.stops?.starts.length;
     }
     this.tracks.show(scene);
-    if (scene.select !== undefined) this.#select(scene.select);
+    const suggested = scene.suggested === undefined ? null : { position: scene.suggested };
+    const selection = this.draft.selection;
+    this.tracks.select(suggested && selection?.position !== suggested.position ? suggested : selection, false);
     if (!this.link.isCurrent) return;
     this.tracks.host.dataset.state = scene.complete ? "complete" : "partial";
     if (scene.preview) return;
@@ -140,6 +144,7 @@ export class Workbench {
     this.#select(target);
     if (target?.position !== undefined && !this.tracks.scene.derived) this.editor.reveal(target.position);
     this.panels.settings.selection = {};
+    if (this.tracks.scene.offset !== undefined && !this.tracks.holds(target)) return this.#sync();
     this.panels.refresh("focus");
     this.panels.refresh("selection");
   }

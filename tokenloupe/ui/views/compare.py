@@ -12,15 +12,15 @@ from tokenloupe.pipeline.reasons import reasons_for
 from tokenloupe.pipeline.trace import Fate, Trace
 from tokenloupe.text import percent
 from tokenloupe.ui import charts
-from tokenloupe.ui.actions import perform
+from tokenloupe.ui.actions import run_bench
 from tokenloupe.ui.bench import parts
 from tokenloupe.ui.bench.base import Bench, Parameters, Result, Scene
-from tokenloupe.ui.bench.mount import mount
 from tokenloupe.ui.bench.scene import Canvas, empty_track
 from tokenloupe.ui.examples import examples_to_compare
 from tokenloupe.ui.markup import Child, h, join, literal, notice, prose, table
 from tokenloupe.ui.open_file import draw_input_options
 from tokenloupe.ui.panels.chips import fate_chip, token_chip
+from tokenloupe.ui.panels.inspector import explain_button
 from tokenloupe.ui.panels.summary import failure, figure
 from tokenloupe.ui.picker import compared_sources
 from tokenloupe.ui.shell import toolbar
@@ -41,7 +41,7 @@ def _draw_comparison(visit: Visit) -> None:
     example = examples_to_compare(sources)[0].text
     visit.draft.offer_example(example, example)
     bench = CompareBench(visit.draft, sources)
-    perform(visit, mount(visit, bench, rerun_when_settled=True))
+    run_bench(visit, bench, rerun_when_settled=True)
     # The component asks for a rerun once it has results, so the page never waits for them here.
     if bench.shown and bench.shown.canvas.text and (traces := _traces(sources, bench.shown.results)):
         _draw_charts(traces)
@@ -70,11 +70,11 @@ class CompareBench(Bench):
             "div.tools",
             parts.stop_buttons("disagreement"),
             parts.command("Ids", "ids", "Show or hide ids"),
-            parts.share_menu(),
+            None if self.in_lesson else parts.share_menu(),
         )
         return join(
             parts.editor(),
-            parts.slot("examples", "div.examples"),
+            None if self.in_lesson else parts.slot("examples", "div.examples"),
             h(
                 "div.columns",
                 h(
@@ -82,14 +82,14 @@ class CompareBench(Bench):
                     h("div.bar", parts.slot("summary", "div.summary"), tools),
                     parts.tracks("One track for each tokenizer"),
                     parts.slot("failure"),
-                    parts.panel("suggestions"),
+                    None if self.in_lesson else parts.panel("suggestions"),
                 ),
                 parts.panel("inspector", "focus", "div.inspector"),
             ),
             parts.panel("figures"),
         )
 
-    def scene(self, canvas: Canvas, results: list[Result]) -> Scene:
+    def scene(self, canvas: Canvas, results: list[Result], parameters: Parameters) -> Scene:
         named = list(zip((source.name for source in self.sources), results, strict=True))
         tracks = [
             (
@@ -134,6 +134,11 @@ class CompareBench(Bench):
             (
                 _token_at(source, trace, shown.canvas, position, explain=source.name == parameters.get("track"))
                 for source, trace in _traces(self.sources, shown.results).items()
+            ),
+            (
+                explain_button(source)
+                for source in self.sources
+                if source.name == parameters.get("track") and not self.in_lesson
             ),
         )
 

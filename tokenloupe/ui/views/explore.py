@@ -8,10 +8,9 @@ from tokenloupe.analysis.snippet import python_snippet
 from tokenloupe.analysis.token_table import shown_rows
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.trace import Trace
-from tokenloupe.ui.actions import perform
+from tokenloupe.ui.actions import run_bench
 from tokenloupe.ui.bench import parts
 from tokenloupe.ui.bench.base import Bench, Parameters, Result, Scene, Takeaway
-from tokenloupe.ui.bench.mount import mount
 from tokenloupe.ui.bench.scene import Canvas, empty_track, marks_of, problem_stops
 from tokenloupe.ui.examples import examples_for
 from tokenloupe.ui.markup import action, h, join, notice, prose
@@ -36,7 +35,7 @@ def draw(visit: Visit) -> None:
     with toolbar():
         draw_input_options(visit)
         draw_options(visit, source)
-    perform(visit, mount(visit, ExploreBench(visit.draft, [source], visit.options_for(source), visit.second or None)))
+    run_bench(visit, ExploreBench(visit.draft, [source], visit.options_for(source), visit.second or None))
 
 
 class ExploreBench(Bench):
@@ -50,17 +49,21 @@ class ExploreBench(Bench):
             parts.command("Ids", "ids", "Show or hide the id under each token"),
             parts.command("Field colours", "colours", "Colour tokens as their field does") if about.colours else None,
             parts.copy_button("Copy ids", "ids"),
-            parts.share_menu(
-                parts.copy_button("Copy as Python", "python"),
-                parts.save_button("Save token table (CSV)", "tokens.csv", "csv"),
-                parts.save_button("Save token table (JSON)", "tokens.json", "json"),
-                parts.save_button("Save tokenizer (format 1.0)", "tokenizer.json", "file"),
+            (
+                None
+                if self.in_lesson
+                else parts.share_menu(
+                    parts.copy_button("Copy as Python", "python"),
+                    parts.save_button("Save token table (CSV)", "tokens.csv", "csv"),
+                    parts.save_button("Save token table (JSON)", "tokens.json", "json"),
+                    parts.save_button("Save tokenizer (format 1.0)", "tokenizer.json", "file"),
+                )
             ),
         )
         table = h("div.lines", token_lines.header(), data_lines="lines", role="table", aria_label="Tokens")
         return join(
             parts.editor(),
-            parts.slot("examples", "div.examples"),
+            None if self.in_lesson else parts.slot("examples", "div.examples"),
             h(
                 "div.columns",
                 h(
@@ -70,7 +73,7 @@ class ExploreBench(Bench):
                     parts.slot("departures"),
                     parts.tracks("Token spans"),
                     parts.panel("palette"),
-                    parts.panel("suggestions"),
+                    None if self.in_lesson else parts.panel("suggestions"),
                     parts.panel("notes"),
                 ),
                 parts.panel("inspector", "focus", "div.inspector"),
@@ -84,7 +87,7 @@ class ExploreBench(Bench):
             ),
         )
 
-    def scene(self, canvas: Canvas, results: list[Result]) -> Scene:
+    def scene(self, canvas: Canvas, results: list[Result], parameters: Parameters) -> Scene:
         source, trace = self.sources[0], results[0]
         slots = {
             "examples": parts.example_buttons(examples_for(source), canvas.text),
@@ -131,7 +134,11 @@ class ExploreBench(Bench):
         if position is None or not 0 <= position < len(trace.text):
             return inspector.about(source, description)
         spans = self.current().canvas.spans(trace)
-        return inspector.inspect_span(source, description, trace, spans, position, self.options.truncation(description))
+        details = inspector.inspect_span(
+            source, description, trace, spans, position, self.options.truncation(description)
+        )
+        explainable = not self.in_lesson and trace.offset(position) == position
+        return join(details, inspector.explain_button(source) if explainable else None)
 
     def panel_notes(self, parameters: Parameters) -> str:
         source, trace = self._first()

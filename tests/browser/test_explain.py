@@ -1,0 +1,91 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import editor, settled, showing, tracks
+from tests.builders import library
+from tests.needs import hub
+from tokenloupe.ui.learn.material import lessons
+
+
+def narration(page):
+    return page.locator(".tl-narration")
+
+
+def press(page, label):
+    page.get_by_role("button", name=label).click()
+
+
+def opened(visit, name, text):
+    return settled(visit("explain", tokenizer=hub(name).name, text=text), len(text))
+
+
+def test_bpe_is_stepped_through_and_a_space_changes_its_answer(visit):
+    page = opened(visit, "openai-community/gpt2", "unbelievably")
+    expect(page.locator(".tl-board .tl-kept .tl-literal")).to_have_text(["un", "bel", "iev", "ably"])
+    expect(narration(page)).to_contain_text("BPE stops")
+    press(page, "First")
+    expect(page.locator(".tl-board .tl-kept")).to_have_count(12)
+    press(page, "Forward")
+    expect(page.locator(".tl-board .tl-kept")).to_have_count(11)
+    page.keyboard.press("Enter")
+    expect(page.locator(".tl-board .tl-kept")).to_have_count(10)
+    press(page, "Back")
+    expect(page.locator(".tl-board .tl-kept")).to_have_count(11)
+    editor(page).press("Home")
+    editor(page).press("Space")
+    expect(page.locator(".tl-board .tl-kept .tl-literal")).to_have_text(["Ġunbelievably"])
+
+
+def test_unigram_shows_its_best_path_and_the_next_best(visit):
+    page = opened(visit, "google-t5/t5-small", "unbelievably")
+    tokens = library(hub("google-t5/t5-small").data).encode("unbelievably", add_special_tokens=False).tokens
+    expect(page.locator(".tl-board .tl-kept")).to_have_count(len(tokens))
+    assert sorted(page.locator(".tl-board .tl-kept .tl-literal").all_inner_texts()) == sorted(tokens)
+    expect(page.get_by_role("region", name="next-best").get_by_role("row")).to_have_count(5)
+
+
+def test_wordpiece_shows_each_attempt(visit):
+    page = opened(visit, "google-bert/bert-base-uncased", "Unbelievably")
+    press(page, "First")
+    expect(narration(page)).to_contain_text("unbelievably is no entry")
+    expect(page.locator('[data-track*="BertNormalizer"] .tl-changed')).to_have_text("u")
+
+
+def test_explain_this_split_lands_on_the_piece_and_shows_the_normalizer(visit):
+    page = settled(visit(tokenizer="grascii", text="sh-" * 100 + "XS-A"))
+    tracks(page).press("End")
+    page.locator('[data-fate][data-start="300"]').click()
+    press(page, "Explain this split")
+    expect(narration(page)).to_have_text("Look up SS: it is an entry.")
+    expect(page.locator('[data-track*="Replace"] .tl-changed')).to_have_text("S")
+    press(page, "Earlier")
+    expect(page.locator('[data-track*="Replace"] .tl-changed')).to_have_count(0)
+    page.locator('[data-track*="Model"] [data-fate="unknown"]').first.click()
+    expect(narration(page)).to_contain_text("nearest entries are SH")
+
+
+@pytest.mark.parametrize("slug", lessons())
+def test_a_lesson_has_a_live_example_and_a_computed_answer(visit, slug):
+    lesson = lessons()[slug]
+    page = settled(visit("learn", lesson=slug), len(lesson.text))
+    editor(page).press("A")
+    settled(page, len(lesson.text) + 1)
+    press(page, "Reveal")
+    expected = page.locator(".tl-answer").inner_text()
+    settled(page, len(lesson.question.text))
+    known = {"pipeline": "T S SS", "unknown": "3 1 - 1", "special-tokens": "13", "decoding": "A C G", "wordpiece": "1"}
+    assert expected == known.get(slug, expected)
+    page.get_by_label("Your prediction").fill(expected)
+    press(page, "Reveal")
+    expect(page.get_by_text("Right:")).to_be_visible()
+
+
+def test_trained_tokenizers_download_and_open_in_compare(visit):
+    page = visit("learn", lesson="train")
+    expect(page.locator(".js-plotly-plot")).to_be_visible()
+    expect(page.get_by_role("region", name="Merges")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="tokenizer.json").first.click()
+    assert library(download.value.path().read_bytes()).get_vocab_size() == 200
+    press(page, "Compare all four")
+    showing(page, "my-bpe")

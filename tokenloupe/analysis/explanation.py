@@ -1,0 +1,100 @@
+"""Every stage's output for a text, or for the part of a long one around a position."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.errors import LibraryError
+from tokenloupe.pipeline.echo import WHOLE
+from tokenloupe.pipeline.later_stages import stages_from_model
+from tokenloupe.pipeline.options import AS_IN_FILE, Options
+from tokenloupe.pipeline.stages import Part, StageResult, pieces_at, stages_before_model
+from tokenloupe.pipeline.trace import Fate, Trace
+
+SHOWN_CHARACTERS = 40
+_SLACK = 14
+# So much text on either side is run too, so that what is shown is treated as it is in the whole.
+_CONTEXT = 1500
+
+
+@dataclass(frozen=True)
+class Explanation:
+    start: int
+    end: int
+    stages: list[StageResult]
+    pieces: list[Part]
+    """What the model is given, with the added tokens between."""
+
+    def piece_at(self, position: int) -> Part | None:
+        """The piece there, or else the next one, or else the last."""
+        return next((piece for piece in self.pieces if piece.end > position), self.pieces[-1] if self.pieces else None)
+
+    def stages_as_json(self) -> list[dict[str, Any]]:
+        def part_json(part: Part) -> dict[str, Any]:
+            return vars(part) | {"fate": part.fate.label}
+
+        return [
+            asdict(replace(stage, parts=None, inserted=[]))
+            | {
+                "parts": None if stage.parts is None else list(map(part_json, stage.parts)),
+                "inserted": list(map(part_json, stage.inserted)),
+            }
+            for stage in self.stages
+        ]
+
+
+def explain(loaded: Loaded, trace: Trace, options: Options = AS_IN_FILE, around: int | None = None) -> Explanation:
+    size = len(trace.text)
+    start, end = (0, size) if around is None else _window(trace, around)
+    if trace.gave_up:
+        return Explanation(start, end, [], [])
+    first, last = _snapped(trace, start - _CONTEXT, _CONTEXT // 2), _snapped(trace, end + _CONTEXT, _CONTEXT // 2)
+    context = trace.text[first:last].encode(errors="replace").decode()
+
+    def shown(parts: list[Part]) -> list[Part]:
+        inside = (part for part in parts if part.end + first > start and part.start + first < end)
+        return [replace(part, start=part.start + first, end=part.end + first) if first else part for part in inside]
+
+    try:
+        early = [
+            replace(stage, parts=stage.parts and shown(stage.parts)) for stage in stages_before_model(loaded, context)
+        ]
+        pieces = shown(pieces_at(loaded, context, WHOLE))
+    except LibraryError:
+        return Explanation(start, end, [], [])
+    return Explanation(start, end, [*early, *stages_from_model(loaded, trace, options, start, end)], pieces)
+
+
+def most_telling(trace: Trace, explanation: Explanation) -> int:
+    """Where a piece starts that is in trouble, or else split the most."""
+
+    def interest(piece: Part) -> tuple:
+        troubled = np.isin(trace.fates[piece.start : piece.end], (Fate.UNKNOWN, Fate.LOST, Fate.FAILED)).any()
+        tokens = np.count_nonzero((trace.tokens.starts >= piece.start) & (trace.tokens.starts < piece.end))
+        return piece.id is None, troubled, tokens, len(piece.text)
+
+    return (
+        max(explanation.start, max(explanation.pieces, key=interest).start) if explanation.pieces else explanation.start
+    )
+
+
+def _window(trace: Trace, around: int) -> tuple[int, int]:
+    size = len(trace.text)
+    if size <= SHOWN_CHARACTERS + _SLACK:
+        return 0, size
+    start = max(0, min(around - SHOWN_CHARACTERS // 2, size - SHOWN_CHARACTERS))
+    return _snapped(trace, start, _SLACK // 2), _snapped(trace, start + SHOWN_CHARACTERS, _SLACK // 2)
+
+
+def _snapped(trace: Trace, position: int, reach: int) -> int:
+    """The nearest start of a word, or else of a token, if one is within reach."""
+    if not reach < position < len(trace.text) - reach:
+        return 0 if position <= reach else len(trace.text)
+    starts = trace.tokens.starts[np.abs(trace.tokens.starts - position) <= reach].tolist()
+    return min(
+        starts,
+        key=lambda start: (" " not in trace.text[start - 1 : start + 1], abs(start - position)),
+        default=position,
+    )

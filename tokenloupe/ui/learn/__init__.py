@@ -1,0 +1,1 @@
+"""The lessons and training samples, which are data, and the code that reads them."""

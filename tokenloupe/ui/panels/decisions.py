@@ -1,0 +1,72 @@
+"""The model's decisions on one piece, at one step, with the controls to move between steps."""
+
+from markupsafe import Markup
+
+from tokenloupe.config.description import Description
+from tokenloupe.replay.checked import DISAGREEMENT, Added, Explained
+from tokenloupe.replay.model import DETAILED_CHARACTERS
+from tokenloupe.replay.narration import narrate
+from tokenloupe.ui.markup import h, join, literal, notice, prose
+from tokenloupe.ui.panels.chips import token_chip
+from tokenloupe.ui.pictures import attempts, lattice, merge_tree
+
+_PICTURES = {
+    "BPE": merge_tree.draw,
+    "Unigram": lattice.draw,
+    "WordPiece": attempts.draw_wordpiece,
+    "WordLevel": attempts.draw_wordlevel,
+}
+_SHOWN_TOKENS = 30
+
+
+def decisions(description: Description, explained: Explained, wanted: int | None) -> Markup:
+    """At the last step unless another is `wanted`, so that the answer comes first."""
+    piece, replay = explained.piece, explained.replay
+    if replay is None:
+        return notice("error", h("p", DISAGREEMENT))
+    last = len(replay.steps) - 1
+    at = last if wanted is None else max(0, min(wanted, last))
+    tokens = list(zip(replay.tokens or (), replay.ids or (), strict=True))
+    result = [
+        h("span.stack", token_chip(description, *token, raw=True), h("small", token[1]))
+        for token in tokens[:_SHOWN_TOKENS]
+    ]
+    outcome = h("span.bad", "makes the library raise") if replay.ids is None else result or "nothing"
+    excerpt = f"This is a part of a piece of {explained.whole_length:,} characters, replayed by itself."
+    is_added = isinstance(replay.steps[0], Added)
+    drawn = not is_added and len(piece) <= DETAILED_CHARACTERS
+    return join(
+        h(
+            "div.bar",
+            h("div.chips.outcome", h("h3", "The piece ", literal(piece, 40), " →"), outcome),
+            _controls(at, last) if last else None,
+        ),
+        h("p.why", excerpt) if explained.whole_length > len(piece) else None,
+        h("p.narration", prose(list(narrate(description, piece, replay))[at]), aria_live="polite"),
+        (
+            h(
+                "div.picture",
+                _PICTURES[description.model.kind](piece, replay.steps, at),
+                data_model=description.model.kind,
+            )
+            if drawn
+            else None
+        ),
+    )
+
+
+def _controls(at: int, last: int) -> Markup:
+    moves = (("First", 0), ("‹ Back", max(at - 1, 0)), ("Forward ›", min(at + 1, last)), ("Last", last))
+    # Not `disabled`, which would take the keyboard's focus away at either end.
+    buttons = (
+        h(
+            "button.button",
+            label,
+            type="button",
+            data_set={"step": step},
+            data_key=label,
+            aria_disabled=str(step == at).lower(),
+        )
+        for label, step in moves
+    )
+    return h("div.tools", h("span.muted", f"Step {at + 1:,} of {last + 1:,}"), h("span.group", buttons))
