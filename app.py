@@ -8,7 +8,7 @@ from tokenloupe.ui.bench.routes import routes
 from tokenloupe.ui.picker import draw_picker
 from tokenloupe.ui.visit import current_visit
 
-PAGES = ("Explore", "Compare", "Explain", "Learn", "Corpus")
+PAGES = ("Explore", "Compare", "Explain", "Learn", "Vocabulary", "Doctor", "Diff", "Corpus")
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ import click
 
 from tokenloupe.errors import Refusal
 
-COMMANDS = ("serve", "encode", "profile")
+COMMANDS = ("serve", "encode", "profile", "check", "diff")
 
 
 class _Commands(click.Group):

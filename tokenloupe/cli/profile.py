@@ -1,9 +1,7 @@
 """`tokenloupe profile`."""
 
 import json
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -13,7 +11,7 @@ from tokenloupe.analysis.corpus.counting import TROUBLE
 from tokenloupe.analysis.corpus.profile import Profile
 from tokenloupe.analysis.corpus.run import survey
 from tokenloupe.cli.input_options import input_options, opened
-from tokenloupe.cli.terminal import load, safe, table
+from tokenloupe.cli.terminal import load, progress_bar, safe, table
 from tokenloupe.inputs.reader import Reading
 from tokenloupe.text import counted, percent, shorten, visible
 
@@ -29,23 +27,15 @@ def profile(tokenizers: tuple[str, ...], file: str, reading: Reading, as_json: b
     """Count what becomes of every record of FILE (- for standard input), at any size."""
     workers.pool.start()
     sources = [load(name) for name in tokenizers]
-    with opened(file, reading, otherwise="lines") as reader, _progress(file) as advance:
-        profiles = survey(sources, reader, reading.prepare, advance).profiles
+    with opened(file, reading, otherwise="lines") as reader, progress_bar("Reading") as advance:
+        size = 0 if file == "-" else Path(file).stat().st_size
+
+        def on_progress(bytes_read: int, records: int) -> None:
+            advance(bytes_read / size if size else 0, counted(records, "record"))
+
+        profiles = survey(sources, reader, reading.prepare, on_progress).profiles
     for result in profiles:
         click.echo(json.dumps(result.as_json()) if as_json else "\n".join(_report(result)))
-
-
-@contextmanager
-def _progress(file: str) -> Iterator[Callable[[int, int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda *_: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Reading", total=None if file == "-" else Path(file).stat().st_size or None)
-        yield lambda read, records: bar.update(task, completed=read, description=counted(records, "record"))
 
 
 def _report(result: Profile) -> Iterator[str]:

@@ -1,5 +1,9 @@
 """Traces as coloured text. Everything that came from a user or a file passes through `visible`."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 import click
 
 from tokenloupe import workers
@@ -38,6 +42,20 @@ def load(name: str) -> Source:
     for note in workers.describe(source).notes:
         remark(note)
     return source
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[..., None]]:
+    """Yields a function of the share done, and perhaps a new label. Only a terminal shows the bar."""
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=1)
+        yield lambda share, label=label: bar.update(task, completed=share, description=label)
 
 
 def table(header: list[str], rows: list[list[str]]) -> list[str]:

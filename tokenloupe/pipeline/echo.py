@@ -13,6 +13,7 @@ from tokenloupe.arrays import Array
 from tokenloupe.config.assembly import COUNTING_MODEL, ECHO_MODEL, assemble
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import as_sequence
+from tokenloupe.errors import library_call
 from tokenloupe.pipeline.columns import Encoded
 
 NOT_ADDED = -1
@@ -41,6 +42,18 @@ def echo(loaded: Loaded, text: str, cuts: list[int], depth: Depth = WHOLE) -> Pi
     tokenizer, real_ids = _probe(loaded, depth, counting=False)
     encoded = Encoded(tokenizer, text, cuts)
     return Pieces(encoded, real_ids[encoded.ids])
+
+
+def echo_texts(loaded: Loaded, texts: list[str], depth: Depth) -> list[str]:
+    """Only the pieces that are no added token, of several texts together."""
+    with library_call():
+        encodings = _probe(loaded, depth, counting=False)[0].encode_batch(texts)
+    return [
+        piece
+        for encoding in encodings
+        for piece, token_id in zip(encoding.tokens, encoding.ids, strict=True)
+        if not token_id
+    ]
 
 
 def character_offsets(loaded: Loaded, text: str, cuts: list[int], depth: Depth = WHOLE) -> Array:

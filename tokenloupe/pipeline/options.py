@@ -39,9 +39,12 @@ class Options:
     def departures(self, description: Description) -> list[str]:
         found = [] if self.special_tokens else ["special tokens are not added"]
         if (truncation := self.truncation(description)) != description.truncation:
-            found.append(f"truncation is {_truncation(truncation)} (the file: {_truncation(description.truncation)})")
+            found.append(
+                f"truncation is {describe_truncation(truncation)} (the file:"
+                f" {describe_truncation(description.truncation)})"
+            )
         if (padding := self.padding(description)) != description.padding:
-            found.append(f"padding is {_padding(padding)} (the file: {_padding(description.padding)})")
+            found.append(f"padding is {describe_padding(padding)} (the file: {describe_padding(description.padding)})")
         return found
 
 
@@ -65,14 +68,14 @@ def _default_padding(description: Description) -> Json:
     }
 
 
-def _truncation(settings: Json | None) -> str:
+def describe_truncation(settings: Json | None) -> str:
     if not settings:
         return "off"
     stride = f", stride {settings['stride']:,}" if settings["stride"] else ""
     return f"to {settings['max_length']:,} from the {settings['direction'].lower()}{stride}"
 
 
-def _padding(settings: Json | None) -> str:
+def describe_padding(settings: Json | None) -> str:
     if not settings:
         return "off"
     length = fixed_length(settings)

@@ -91,9 +91,9 @@ def without_dropout(source: Source) -> Source:
     if not workers.describe(source).dropout:
         return source
     if source not in _steady:
-        _steady[source] = replace(source, data=workers.run(_drop_dropout, source))
+        _steady[source] = replace(source, data=workers.run(dropout_free_file, source))
     return _steady[source]
 
 
-def _drop_dropout(loaded: Loaded) -> bytes:
+def dropout_free_file(loaded: Loaded) -> bytes:
     return json.dumps(loaded.document | {"model": loaded.document["model"] | {"dropout": None}}).encode()

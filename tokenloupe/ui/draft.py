@@ -55,6 +55,11 @@ class Draft:
         self.replace(text, reading=self.reading if self.file else Reading(prepare=self.reading.prepare))
         self._literal = text
 
+    def show_literal(self, text: str) -> None:
+        """Show a text as it is, even if it looks like a file of records."""
+        self.replace(text)
+        self._literal = text
+
     def open_file(self, file: DataFile) -> None:
         self.file, self._file_records = file, None
         self.reading, self.record, self.shows_file, self.is_users = Reading(), 0, True, True

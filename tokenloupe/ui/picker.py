@@ -24,7 +24,12 @@ def compared_sources(visit: Visit) -> list[Source]:
     return [sources[name] for name in names]
 
 
-_SEVERAL = {"Compare": compared_sources, "Corpus": Visit.chosen_sources}
+def diffed_sources(visit: Visit) -> list[Source]:
+    """The first two chosen, with a bundled one for the second if there is none."""
+    return list(dict.fromkeys([*visit.chosen_sources(), *bundled().values()]))[:2]
+
+
+_SEVERAL = {"Compare": compared_sources, "Diff": diffed_sources, "Corpus": Visit.chosen_sources}
 """The pages about several tokenizers, and how each finds them."""
 
 
@@ -36,7 +41,9 @@ def draw_picker(visit: Visit, page: str) -> None:
     def pick() -> None:
         picked = st.session_state[key]
         if several:
-            visit.chosen = list(picked)
+            # In the order of picking. Diff holds two, so a third takes the place of the second.
+            ordered = [name for name in shown if name in picked] + [name for name in picked if name not in shown]
+            visit.chosen = [ordered[0], ordered[-1]] if page == "Diff" and ordered[2:] else ordered
         elif picked:
             visit.choose_first(picked)
 

@@ -49,6 +49,12 @@ def open_page(name: str) -> None:
     st.switch_page(f"pages/{name}.py")
 
 
+def open_text(visit: Visit, text: str, page: str) -> None:
+    """Go to a page with exactly this text. Undo in the editor brings the visitor's own back."""
+    visit.draft.show_literal(text)
+    open_page(page)
+
+
 def loadable(sources: list[Source]) -> list[Source]:
     """Those that load. Of each other, this says on the page why not."""
     usable = []

@@ -1,7 +1,7 @@
 """Long lists as sortable tables that can be downloaded."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -18,20 +18,25 @@ def draw_table(name: str, header: Sequence[str], rows: Sequence[Sequence[object]
         return
     import pandas as pd
 
-    shown = [[_cell(cell) for cell in row] for row in rows[:SHOWN_ROWS]]
+    shown = [[shown_cell(cell) for cell in row] for row in rows[:SHOWN_ROWS]]
     st.dataframe(
-        pd.DataFrame(shown, columns=list(header)), hide_index=True, height=min(38 + 35 * len(shown), 350), alt=name
+        pd.DataFrame(shown, columns=list(header)).convert_dtypes(),
+        hide_index=True,
+        height=min(38 + 35 * len(shown), 350),
+        placeholder="–",
+        alt=name,
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        draw_downloads(name, header, rows)
+        draw_downloads(name, header, lambda: rows)
         if len(rows) > SHOWN_ROWS:
             st.caption(f"The first {SHOWN_ROWS:,} of {len(rows):,}. The downloads have them all.")
 
 
-def draw_downloads(name: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def draw_downloads(name: str, header: Sequence[str], rows: Callable[[], Sequence[Sequence[object]]]) -> None:
+    """The rows are only made when someone asks for a file."""
     makers = {
-        "csv": lambda: to_csv(header, rows).encode(errors="backslashreplace"),
-        "json": lambda: json.dumps([dict(zip(header, row, strict=True)) for row in rows]).encode(),
+        "csv": lambda: to_csv(header, rows()).encode(errors="backslashreplace"),
+        "json": lambda: json.dumps([dict(zip(header, row, strict=True)) for row in rows()]).encode(),
     }
     for suffix, make in makers.items():
         st.download_button(
@@ -45,7 +50,7 @@ def draw_downloads(name: str, header: Sequence[str], rows: Sequence[Sequence[obj
         )
 
 
-def _cell(cell: object) -> object:
+def shown_cell(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     # A space shows as itself inside a phrase, but would be invisible at either end.

@@ -25,6 +25,8 @@ class Visit:
         self.options: dict[str, Options] = {}
         """By tokenizer, because one file's departures make no sense for another."""
         self.second = ""
+        self.originals: dict[str, str] = {}
+        """For each fixed or edited copy, the name of the tokenizer that it began as."""
         self.benches: dict[str, Any] = {}
         """The server halves of the components on the current page."""
         self.messages: list[str] = []
@@ -48,10 +50,17 @@ class Visit:
         elif names:
             self.choose_first(names[0])
 
+    def adopt_copy(self, copy: Source, original: Source) -> None:
+        """Put a changed copy beside its original, and show it."""
+        name = self.shelf.add(copy).name
+        self.originals[name] = self.originals.get(original.name, original.name)
+        self.chosen = [name, self.originals[name]]
+
     def remove(self, name: str) -> None:
         self.shelf.remove(name)
         self.chosen = [other for other in self.chosen if other != name]
         self.options.pop(name, None)
+        self.originals.pop(name, None)
         self.draft.traces.keep_only(self.chosen_sources())
         self.benches = {
             key: bench for key, bench in self.benches.items() if all(source.name != name for source in bench.sources)

@@ -6,7 +6,7 @@ from markupsafe import Markup
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.trace import Fate, Trace
 from tokenloupe.text import percent
-from tokenloupe.ui.markup import Child, h, join, notice, prose
+from tokenloupe.ui.markup import Child, action, h, join, notice, prose
 from tokenloupe.ui.panels.chips import fate_chip
 
 
@@ -38,9 +38,10 @@ def fate_figures(counts: dict[Fate, int]) -> Markup:
     )
 
 
-def failure(name: str, result: Trace | Refusal | None, *after: Child) -> Markup | None:
+def failure(name: str, result: Trace | Refusal | None, offers_doctor: bool = False) -> Markup | None:
+    after = action("Open in Doctor", "open", page="doctor", tokenizer=name) if offers_doctor else None
     if isinstance(result, Refusal):
-        return notice("error", h("p", h("b", name), " does not load. ", prose(str(result))), *after)
+        return notice("error", h("p", h("b", name), " does not load. ", prose(str(result))), after)
     if result and result.error:
-        return notice("error", h("p", h("b", name), " cannot encode this text: ", prose(result.error)), *after)
+        return notice("error", h("p", h("b", name), " cannot encode this text: ", prose(result.error)), after)
     return None

@@ -114,7 +114,7 @@ class CompareBench(Bench):
                 stops and figure(len(stops[0]), "disagreement"),
                 h("span.legend", map(fate_chip, fates)),
             ),
-            "failure": join((failure(name, result) for name, result in named), notes),
+            "failure": join((failure(name, result, not self.in_lesson) for name, result in named), notes),
         }
         return canvas.scene(tracks, aligned=True, stops=stops) | {"slots": slots, "markStops": True}
 

@@ -80,7 +80,8 @@ class ExplainBench(Bench):
         slots = {
             "examples": parts.example_buttons(examples_to_explain(source), canvas.text),
             "failure": join(
-                failure(source.name, trace), notice("info", h("p", DROPOUT_OFF)) if self.had_dropout else None
+                failure(source.name, trace, not self.in_lesson),
+                notice("info", h("p", DROPOUT_OFF)) if self.had_dropout else None,
             ),
         }
         if not isinstance(trace, Trace):

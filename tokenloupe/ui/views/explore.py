@@ -91,7 +91,7 @@ class ExploreBench(Bench):
         source, trace = self.sources[0], results[0]
         slots = {
             "examples": parts.example_buttons(examples_for(source), canvas.text),
-            "failure": failure(source.name, trace),
+            "failure": failure(source.name, trace, not self.in_lesson),
         }
         if not isinstance(trace, Trace):
             return canvas.scene([empty_track(source.name, "")], aligned=False) | {"slots": slots}

@@ -1,0 +1,37 @@
+"""The Doctor's full check, and searching a large vocabulary."""
+
+from benchmarks.driving import open_page
+from benchmarks.explaining import click_until
+from benchmarks.measuring import GPT2, XLM_R, duration, median, report, report_under, seconds
+from tests.serving import chromium, serving
+from tokenloupe import workers
+from tokenloupe.config.find import find
+from tokenloupe.doctor.examine import examine
+
+
+def run() -> None:
+    for name, title, target in ((GPT2, "GPT-2", 2), (XLM_R, "XLM-R", 10)):
+        source = find(name)
+        workers.describe(source)
+        report_under(f"Full check of {title}, once loaded", seconds(lambda source=source: examine(source)), target)
+    workers.pool.stop()
+
+    with chromium() as browser, serving(XLM_R) as server:
+        page = open_page(browser, server.url, tokenizer=XLM_R)
+        report(
+            "Vocabulary's first opening, XLM-R",
+            duration(click_until(page, 'a[href$="/vocabulary"]', "250,002 matches")),
+        )
+        box = page.get_by_placeholder("Search the entries")
+        count = page.get_by_text(" matches")
+        page.wait_for_timeout(2000)
+
+        def answer(query: str) -> None:
+            before = count.element_handle().text_content()
+            box.fill(query)
+            page.wait_for_function("before => !document.body.textContent.includes(before)", arg=before)
+
+        queries = ("token", "ing", "на", "believ", "e")
+        report_under(
+            "Searching its 250,000 entries", median(lambda index: seconds(lambda: answer(queries[index]))), 0.2
+        )

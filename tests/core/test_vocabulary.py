@@ -1,0 +1,98 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.builders import added, bpe, load, source, swap, unigram, wordlevel
+from tests.needs import hub
+from tests.strategies import documents, texts
+from tokenloupe.analysis.diff import diff
+from tokenloupe.analysis.vocabulary.entries import entries_of, relatives
+from tokenloupe.analysis.vocabulary.one_token import why_not_one_token
+from tokenloupe.analysis.vocabulary.reach import ids_of_texts, reach_of
+from tokenloupe.analysis.vocabulary.table import search, vocabulary_table
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.config.source import Source
+from tokenloupe.errors import Refusal
+
+MERGES = bpe("a b c ab bc abc", ["a b", "b c", "a bc"])
+
+
+@given(documents.filter(lambda document: len(document["model"]["vocab"]) < 60), st.lists(texts, min_size=5, max_size=5))
+def test_no_text_gives_an_entry_that_the_model_is_proved_never_to_give(document, samples):
+    loaded = Loaded(json.dumps(document).encode())
+    entries, reach = entries_of(loaded), reach_of(loaded)
+    proved = {entries[index][1] for index, obstacle in reach.obstacles.items() if obstacle.cause == "model"}
+    assert not proved & {token for ids in ids_of_texts(loaded, samples) for token in ids or ()}
+
+
+def test_every_gpt2_entry_is_settled_and_each_witness_holds():
+    gpt2 = hub("openai-community/gpt2")
+    table = vocabulary_table(gpt2)
+    reachable = table[table["reach"] == "reachable"]
+    assert len(table) == 50_257 and len(reachable) > 50_200
+    encoded = ids_of_texts(Loaded(gpt2.data), reachable["witness or reason"].tolist())
+    assert all(token in ids for token, ids in zip(reachable["id"], encoded, strict=True))
+    assert search(table, " the", "Text").iloc[0][["id", "token", "merge rank"]].tolist() == [262, "Ġthe", 6]
+    assert search(table, "^ the[a-z]$", "Regex")["readable"].tolist()[:2] == [" they", " them"]
+    assert search(table, "5, 7-8", "Id")["id"].tolist() == [5, 7, 8]
+    with pytest.raises(Refusal, match="regex"):
+        search(table, "(", "Regex")
+
+
+def test_a_bpe_entrys_relatives():
+    assert relatives(load(MERGES), "bc") == ([(1, "b", "c", "bc")], [(2, "a", "bc", "abc")])
+
+
+@pytest.mark.parametrize(
+    ("loaded", "text", "stage"),
+    [
+        (load(MERGES), "ab", None),
+        (load(MERGES), "abc", "Model: BPE"),
+        (load(MERGES, added_tokens=[added("b")]), "ab", "Added tokens"),
+        (load(wordlevel("? a-b"), pre_tokenizer={"type": "Whitespace"}), "a-b", "Pre-tokenizer: Whitespace"),
+        (load(wordlevel("? ax"), normalizer=swap("x", "y")), "ax", "Normalizer: Replace"),
+    ],
+)
+def test_the_stage_that_keeps_a_string_from_being_one_token(loaded, text, stage):
+    assert why_not_one_token(loaded, text).stage == stage
+
+
+def test_formatting_key_order_and_merge_spelling_are_no_difference():
+    respelled = {
+        "merges": [merge.split() for merge in MERGES["merges"]],
+        "vocab": dict(reversed(MERGES["vocab"].items())),
+        "continuing_subword_prefix": "",
+    }
+    other = json.dumps(
+        {"normalizer": {"type": "Sequence", "normalizers": [{"type": "NFC"}]}, "model": MERGES | respelled}, indent=4
+    )
+    assert diff(source(MERGES, normalizer={"type": "NFC"}), Source("other", other.encode())).verdict == "same"
+
+
+@pytest.mark.parametrize(
+    ("second", "verdict", "changed"),
+    [
+        (source(bpe("b a c ab bc abc", MERGES["merges"])), "no", {"renumbered": [("a", 0, 1), ("b", 1, 0)]}),
+        (source(bpe("a b c ab bc", ["a b", "b c"])), "no", {"removed": [("abc", 5)], "merges": [("a", "bc", 2, None)]}),
+        (
+            source(MERGES | {"merges": ["b c", "a b", "a bc"]}),
+            "careful",
+            {"merges": [("a", "b", 0, 1), ("b", "c", 1, 0)]},
+        ),
+        (source(MERGES, added_tokens=[added("<x>")]), "careful", {"added": [("<x>", 6)]}),
+        (source(MERGES, decoder={"type": "Fuse"}), "yes", {"settings": [("decoder.type", "null", '"Fuse"')]}),
+    ],
+)
+def test_the_verdict_follows_from_what_changed(second, verdict, changed):
+    found = diff(source(MERGES), second)
+    assert (found.verdict, {name: rows for name, rows in found.changes.by_name().items() if rows}) == (verdict, changed)
+    assert bool(found.examples) == (verdict != "yes") or "removed" in changed
+
+
+def test_a_changed_score_comes_with_a_text_that_shows_it():
+    first, second = (source(unigram(("?", 0), ("a", -1), ("aa", score))) for score in (-1, -3))
+    found = diff(first, second)
+    assert found.changes.scores == [("aa", -1, -3)]
+    assert "aa" in found.examples[0].text

@@ -1,0 +1,137 @@
+"""What differs between two tokenizers' entries, merges, scores and settings."""
+
+import json
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from tokenloupe.analysis.vocabulary.entries import entries_of, merges_of
+from tokenloupe.config.description import Description
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.config.steps import SEQUENCE_KEYS
+from tokenloupe.replay.model import model_of
+from tokenloupe.text import shorten
+
+_FLAGS = ("special", "normalized", "single_word", "lstrip", "rstrip")
+# Settings of ByteLevel that the library ignores in these stages.
+_IDLE = {
+    "pre_tokenizer": ("trim_offsets",),
+    "decoder": ("add_prefix_space", "trim_offsets", "use_regex"),
+    "post_processor": ("use_regex",),
+}
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    ids: dict[str, int]
+    only_added: set[str]
+    merges: dict[tuple[str, str], int]
+    scores: dict[str, float]
+    settings: dict[str, Any]
+
+
+@dataclass
+class Changes:
+    """Lists of rows, under the headers in HEADERS."""
+
+    renumbered: list[tuple] = field(default_factory=list)
+    removed: list[tuple] = field(default_factory=list)
+    added: list[tuple] = field(default_factory=list)
+    merges: list[tuple] = field(default_factory=list)
+    scores: list[tuple] = field(default_factory=list)
+    added_tokens: list[tuple] = field(default_factory=list)
+    settings: list[tuple] = field(default_factory=list)
+
+    def by_name(self) -> dict[str, list[tuple]]:
+        return {item.name: getattr(self, item.name) for item in fields(self)}
+
+
+HEADERS = {
+    "renumbered": ("token", "first id", "second id"),
+    "removed": ("token", "id"),
+    "added": ("token", "id"),
+    "merges": ("left", "right", "first rank", "second rank"),
+    "scores": ("token", "first score", "second score"),
+    "added_tokens": ("token", "property", "first", "second"),
+    "settings": ("setting", "first", "second"),
+}
+TITLES = {
+    "renumbered": "Renumbered",
+    "removed": "Removed",
+    "added": "Added",
+    "merges": "Merges",
+    "scores": "Scores",
+    "added_tokens": "Added-token flags",
+    "settings": "Pipeline settings",
+}
+
+
+def changes_between(old: Snapshot, new: Snapshot, before: Description, after: Description) -> Changes:
+    changes = Changes()
+    for token, token_id in sorted(old.ids.items(), key=lambda entry: entry[1]):
+        if token not in new.ids:
+            changes.removed.append((token, token_id))
+        elif new.ids[token] != token_id:
+            changes.renumbered.append((token, token_id, new.ids[token]))
+    changes.added = sorted(
+        ((token, new.ids[token]) for token in new.ids.keys() - old.ids.keys()), key=lambda entry: entry[::-1]
+    )
+    changes.scores = [
+        (token, score, new.scores[token])
+        for token, score in old.scores.items()
+        if abs(new.scores.get(token, score) - score) > 1e-12
+    ]
+
+    # A merge that only moved up or down because others came or went has not changed.
+    kept = [[pair for pair in one.merges if pair in other.merges] for one, other in ((old, new), (new, old))]
+    moved = {pair for pair, other in zip(*kept, strict=True) if pair != other}
+    changes.merges = [
+        (*pair, old.merges.get(pair), new.merges.get(pair))
+        for pair in old.merges | new.merges
+        if pair in moved or pair not in old.merges or pair not in new.merges
+    ]
+
+    tokens = [{token.content: token for token in description.added} for description in (before, after)]
+    for content in tokens[0] | tokens[1]:
+        if content in old.ids and content in new.ids:
+            one, other = (
+                {"added token": content in added, "in the model": content not in snapshot.only_added}
+                | {flag: getattr(added.get(content), flag, False) for flag in _FLAGS}
+                for added, snapshot in zip(tokens, (old, new), strict=True)
+            )
+            changes.added_tokens += [
+                (content, name, one[name], other[name]) for name in one if one[name] != other[name]
+            ]
+    changes.settings = [
+        (name, *(shorten(json.dumps(side.settings.get(name), ensure_ascii=False), 200) for side in (old, new)))
+        for name in old.settings | new.settings
+        if old.settings.get(name) != new.settings.get(name)
+    ]
+    return changes
+
+
+def snapshot_of(loaded: Loaded) -> Snapshot:
+    description = loaded.description
+    # Null, false, 0 and the empty string all mean "off" in a model, but 0 is also an id.
+    settings = {
+        f"model.{name}": value if name == "unk_id" else value or None
+        for name, value in description.model.settings.items()
+    }
+    for stage in SEQUENCE_KEYS:
+        steps = description.stage(stage)
+        for index, step in enumerate(steps):
+            idle = _IDLE.get(stage, ()) if step.kind == "ByteLevel" else ()
+            settings |= {
+                f"{stage}{f'[{index}]' * (index > 0)}.{name}": value
+                for name, value in step.settings.items()
+                if name not in idle
+            }
+    for name, part in (("truncation", description.truncation), ("padding", description.padding)):
+        settings |= {f"{name}.{key}": value for key, value in (part or {}).items()}
+    ranks = {(left, right): rank for rank, left, right, _ in merges_of(loaded)}
+    return Snapshot(
+        dict(entries_of(loaded)),
+        {token.content for token in description.added if loaded.bare.model.token_to_id(token.content) is None},
+        dict(sorted(ranks.items(), key=lambda merge: merge[1])),
+        dict(model_of(loaded).scored) if description.model.kind == "Unigram" else {},
+        settings,
+    )

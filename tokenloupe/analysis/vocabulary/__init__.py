@@ -1,0 +1,1 @@
+"""What is in a vocabulary, and which of it any text can reach."""

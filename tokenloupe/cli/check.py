@@ -1,0 +1,95 @@
+"""`tokenloupe check`."""
+
+import json
+import sys
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from tokenloupe import workers
+from tokenloupe.cli.terminal import progress_bar, remark, safe
+from tokenloupe.config.find import find
+from tokenloupe.config.source import Source
+from tokenloupe.doctor.examine import examine
+from tokenloupe.doctor.findings import Finding, Report
+from tokenloupe.doctor.mending import fix_rules
+from tokenloupe.doctor.rules import RULES
+from tokenloupe.errors import Refusal
+from tokenloupe.text import counted, quoted
+
+_COLOURS = {"error": "red", "warning": "yellow", "advice": "blue"}
+
+
+@click.command()
+@click.argument("tokenizer")
+@click.option("--fix", "rules", multiple=True, metavar="RULE", help="Apply this rule's fix. Repeat it for several.")
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Where to write the fixed file.")
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, as_json: bool) -> None:
+    """Find what is wrong with a tokenizer. With --fix, check the fixed file.
+
+    Exits with 1 if there is an error.
+    """
+    if bool(rules) != bool(output):
+        raise click.UsageError("--fix and --output go together: the original is never overwritten.")
+    workers.pool.start(1)
+    source = find(tokenizer)
+    if output:
+        source = _write_fixed(source, rules, output)
+    with progress_bar("Trying every entry") as advance:
+        report = examine(source, on_progress=advance)
+    as_written = {"findings": [finding.as_json() for finding in report.findings], "passed": report.passed}
+    click.echo(json.dumps(as_written) if as_json else "\n".join(_report(source, report)))
+    sys.exit(1 if report.count("error") else 0)
+
+
+def _write_fixed(source: Source, rules: tuple[str, ...], output: Path) -> Source:
+    if source.origin != "hub" and output.exists() and output.samefile(source.location):
+        raise Refusal("--output is the original file, which is never overwritten.")
+    mended = fix_rules(source, rules)
+    try:
+        output.write_bytes(mended.source.data)
+    except OSError as error:
+        raise Refusal(f"{quoted(str(output), 200)} cannot be written: {error.strerror}.") from None
+    remark(
+        f"Wrote {output}."
+        + (f" Can a model trained with the original use it? {mended.diff.sentence}" if mended.diff else "")
+    )
+    return mended.source
+
+
+def _report(source: Source, report: Report) -> Iterator[str]:
+    for finding in report.findings:
+        yield from _finding(finding)
+    if report.passed:
+        yield (
+            click.style(textwrap.fill(f"Passed: {', '.join(report.passed)}", 100, break_on_hyphens=False), dim=True)
+            + "\n"
+        )
+    tally = (
+        counted(report.count("error"), "error"),
+        counted(report.count("warning"), "warning"),
+        f"{report.count('advice')} advice",
+    )
+    yield f"{click.style(safe(source.name), bold=True)}: {', '.join(tally)}, {len(report.passed)} checks passed"
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    yield (
+        f"{click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True)} {finding.rule} at"
+        f" {safe(finding.pointer) or 'the top level'}"
+    )
+    yield f"  {safe(finding.message)}"
+    if finding.witness is not None and (outcome := finding.outcome):
+        result = (
+            "raises"
+            if not outcome.length and outcome.error
+            else f"{outcome.ids}{' …' * (outcome.length > len(outcome.ids))}"
+        )
+        decoded = "" if outcome.decoded is None else f", which decodes to {quoted(outcome.decoded)}"
+        yield f"  Witness: {quoted(finding.witness)} → {result}{decoded}"
+    if finding.fix:
+        yield f"  With --fix {finding.rule}: {safe(finding.fix.summary)}"
+    yield click.style(textwrap.indent(textwrap.fill(RULES[finding.rule].explanation, 98), "  "), dim=True) + "\n"

@@ -1,0 +1,48 @@
+"""`tokenloupe diff`."""
+
+import json
+import sys
+from collections.abc import Iterator
+
+import click
+
+from tokenloupe import workers
+from tokenloupe.analysis import diff as analysis
+from tokenloupe.analysis.changes import HEADERS, TITLES
+from tokenloupe.cli.terminal import load, table
+from tokenloupe.text import quoted, shorten, visible
+
+_SHOWN_ROWS = 10
+
+
+@click.command()
+@click.argument("first", metavar="TOKENIZER")
+@click.argument("second", metavar="TOKENIZER")
+@click.option("--json", "as_json", is_flag=True, help="Print every difference as JSON.")
+def diff(first: str, second: str, as_json: bool) -> None:
+    """Show what changed, and whether a model trained with the first can use the second.
+
+    Exits with 1 if they differ in more than formatting.
+    """
+    workers.pool.start(1)
+    found = analysis.diff(load(first), load(second))
+    click.echo(json.dumps(found.as_json()) if as_json else "\n".join(_report(found)))
+    sys.exit(0 if found.verdict == "same" else 1)
+
+
+def _report(found: analysis.Diff) -> Iterator[str]:
+    yield f"Can a model trained with the first use the second?\n{click.style(found.sentence, bold=True)}"
+    yield f"Entries: {found.sizes[0]:,} and {found.sizes[1]:,}, of which {found.shared:,} are shared."
+    for name, rows in found.changes.by_name().items():
+        if rows:
+            yield f"\n{TITLES[name]}: {len(rows):,}"
+            cells = [
+                ["–" if cell is None else visible(shorten(str(cell)), keep_spaces=name == "settings") for cell in row]
+                for row in rows[:_SHOWN_ROWS]
+            ]
+            yield from table(list(HEADERS[name]), cells)
+    if found.examples:
+        yield "\nTexts that encode differently"
+    for example in found.examples:
+        before, after = ("raises" if ids is None else shorten(str(ids), 50) for ids in (example.first, example.second))
+        yield f"{quoted(example.text)}: {before} → {after}"

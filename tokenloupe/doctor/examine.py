@@ -1,0 +1,58 @@
+"""Running every rule over a tokenizer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import orjson
+
+from tokenloupe import workers
+from tokenloupe.analysis.probes import outcome_of
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.config.mistakes import read_document
+from tokenloupe.config.problems import NotATokenizer, Unloadable
+from tokenloupe.config.source import Source
+from tokenloupe.doctor.case import Case
+from tokenloupe.doctor.findings import SEVERITIES, Finding, Report
+from tokenloupe.doctor.rules import RULES
+from tokenloupe.doctor.rules.loading import does_not_load
+
+
+def examine(
+    source: Source, cancel: workers.Cancel | None = None, on_progress: Callable[[float], None] | None = None
+) -> Report:
+    """Raises `Refusal` only for a file that is not even JSON, or that the library hangs on."""
+    try:
+        workers.describe(source)
+    except Unloadable as problem:
+        return workers.run_plain(_examine_unloadable, source.data, problem, cancel=cancel)
+    except NotATokenizer as problem:
+        try:
+            orjson.loads(source.data.removeprefix(b"\xef\xbb\xbf"))
+        except ValueError:
+            raise problem from None
+        return Report(
+            [replace(found, rule=does_not_load.name) for found in does_not_load.check(None, Unloadable(str(problem)))]
+        )
+    return workers.run(examine_loaded, source, cancel=cancel, on_progress=on_progress)
+
+
+def _examine_unloadable(data: bytes, problem: Unloadable) -> Report:
+    return Report(
+        [replace(found, rule=does_not_load.name) for found in does_not_load.check(read_document(data)[1], problem)]
+    )
+
+
+def examine_loaded(loaded: Loaded) -> Report:
+    case = Case(loaded)
+    findings: list[Finding] = []
+    for rule in RULES.values():
+        if rule is not does_not_load:
+            findings += [
+                replace(
+                    found, rule=rule.name, outcome=None if found.witness is None else outcome_of(loaded, found.witness)
+                )
+                for found in rule.check(case)
+            ]
+    findings.sort(key=lambda finding: list(SEVERITIES).index(finding.severity))
+    failed = {finding.rule for finding in findings}
+    return Report(findings, [name for name in RULES if name not in failed])

@@ -1,0 +1,20 @@
+"""Every rule, by name, in the order in which they are checked."""
+
+from tokenloupe.doctor.findings import Rule
+from tokenloupe.doctor.rules import (
+    added_tokens,
+    failures,
+    ids,
+    loading,
+    reachability,
+    round_trip,
+    settings,
+    unseen_text,
+)
+
+RULES = {
+    rule.name: rule
+    for family in (loading, failures, unseen_text, ids, reachability, added_tokens, round_trip, settings)
+    for rule in vars(family).values()
+    if isinstance(rule, Rule)
+}

@@ -1,0 +1,162 @@
+"""Whether added and special tokens are matched, inserted and skipped as their author would expect."""
+
+import re
+from collections.abc import Iterator
+
+from tokenloupe.analysis.vocabulary.entries import space_marks
+from tokenloupe.analysis.vocabulary.reach import ids_of_texts
+from tokenloupe.doctor.case import Case, first_of
+from tokenloupe.doctor.findings import Finding, Fix, examples, rule
+from tokenloupe.doctor.patches import add_special_tokens, put, template
+from tokenloupe.doctor.rules.ids import inserted_tokens
+from tokenloupe.errors import LibraryError
+from tokenloupe.pipeline.echo import WHOLE, echo_texts
+from tokenloupe.text import counted, quoted
+
+_START = re.compile(r"[<\[]\|?(s|bos|sos|cls|go|start|begin_of_text|startoftext)\|?[>\]]", re.IGNORECASE)
+_END = re.compile(r"[<\[]\|?(/s|eos|sep|end|stop|end_of_text|endoftext)\|?[>\]]", re.IGNORECASE)
+
+
+@rule("Each added token is recognised wherever it stands")
+def added_token_not_matched(case: Case) -> Iterator[Finding]:
+    """A token marked `normalized` is normalized itself, so it can pick up a space mark and match only after a space,
+    or become equal to another token. The fix matches it on the raw text."""
+    tried = [
+        (token, text)
+        for token in case.description.added
+        if token.normalized
+        for space in ((" ",) if token.single_word else ("", " "))
+        for text in (f"{case.word}{space}{token.content}", token.content)
+    ]
+    results = ids_of_texts(case.loaded, [text for _, text in tried])
+    missed = {
+        token.content: text
+        for (token, text), ids in reversed(list(zip(tried, results, strict=True)))
+        if ids is not None and token.id not in ids
+    }
+    if missed:
+        contents = list(reversed(missed))
+        pointers = [f"/added_tokens/{case.added_index(content)}/normalized" for content in contents]
+        message = (
+            f"{counted(len(contents), 'added token is', 'added tokens are')} not always recognised, because of being"
+            f" `normalized`: {examples(contents)}."
+        )
+        yield Finding(
+            "warning",
+            message,
+            pointers[0],
+            missed[contents[0]],
+            Fix("Match them before normalization.", [put(pointer, False) for pointer in pointers]),
+        )
+
+
+@rule("No space is invented after an added token")
+def space_after_added_token(case: Case) -> Iterator[Finding]:
+    """The text on each side of an added token is processed apart, so a step that marks the start of a text marks the
+    start of each. The model then sees a space that nobody typed. The fix marks only the first."""
+    steps = case.description.stage("pre_tokenizer")
+    # Where whitespace is dropped first, every word gets its mark by design.
+    if not case.description.added or any(step.kind in ("WhitespaceSplit", "Whitespace") for step in steps):
+        return
+    token = next((token for token in case.description.added if not (token.normalized or token.single_word)), None)
+    marks = (*space_marks(case.description), "Ġ")
+    try:
+        pieces = echo_texts(case.loaded, [token.content + case.word], WHOLE) if token else []
+    except LibraryError:
+        return
+    if token and pieces and pieces[0].startswith(marks):
+        step = next(
+            (
+                step
+                for step in steps
+                if step.settings.get("prepend_scheme") == "always" and step.settings["replacement"] != " "
+            ),
+            None,
+        )
+        pointer = step and step.pointer + ("/prepend" if case.description.translated else "/prepend_scheme")
+        fix = Fix("Mark only the start of the whole text.", [put(pointer, "first")]) if pointer else None
+        message = (
+            f"Text right after an added token gets a space mark, as in {quoted(pieces[0])}, though no space was typed."
+        )
+        yield Finding(
+            "advice",
+            message,
+            pointer or ("/pre_tokenizer" if steps else "/normalizer"),
+            case.word + token.content + case.word,
+            fix,
+        )
+
+
+@rule("Inserted tokens are marked special")
+def inserted_token_not_special(case: Case) -> Iterator[Finding]:
+    """Decoding skips only the tokens that `added_tokens` marks as special. Others that the post-processor or padding
+    inserts end up in the decoded text. The fix marks them."""
+    padding = case.description.padding
+    inserted = [(spelling, token_id) for spelling, token_id, _ in inserted_tokens(case)]
+    inserted += [(padding["pad_token"], padding["pad_id"])] if padding else []
+    special = {token.content for token in case.description.added if token.special}
+    if plain := list(
+        dict.fromkeys(
+            spelling for spelling, token_id in inserted if case.id_of(spelling) == token_id and spelling not in special
+        )
+    ):
+        message = (
+            f"Decoding cannot skip what is inserted around a text, because it is not marked special: {examples(plain)}."
+        )
+        yield Finding(
+            "warning", message, "/added_tokens", case.word, Fix("Mark them special.", add_special_tokens(case, plain))
+        )
+
+
+@rule("Ordinary text is not marked special")
+def text_marked_special(case: Case) -> Iterator[Finding]:
+    """Decoding leaves special tokens out by default. That is meant for control tokens; on plain letters or words it
+    deletes the text itself. The fix takes the mark off."""
+    inserted = {spelling for spelling, _, _ in inserted_tokens(case)}
+    controls = ("unk", "pad", "bos", "eos", "cls", "sep", "mask", "start", "end", "stop")
+    plain = [
+        token.content
+        for token in case.description.added
+        if token.special
+        and token.content.isalnum()
+        and token.content.lower() not in controls
+        and token.content not in inserted
+        and len(token.content) <= 3
+    ]
+    if plain:
+        pointers = [f"/added_tokens/{case.added_index(content)}/special" for content in plain]
+        message = (
+            f"{counted(len(plain), 'plain token is', 'plain tokens are')} marked special ({examples(plain)}), so the"
+            " default decode of a text of them is empty."
+        )
+        yield Finding(
+            "warning",
+            message,
+            pointers[0],
+            "".join(plain[:6]),
+            Fix("Take the special mark off them.", [put(pointer, False) for pointer in pointers]),
+        )
+
+
+@rule("Start and end tokens, if there are any, are inserted")
+def special_tokens_never_added(case: Case) -> Iterator[Finding]:
+    """Tokens named like a start and an end do nothing unless a post-processor inserts them. That is right if the
+    calling code adds them itself. The fix puts them around every text."""
+    if any(step.kind != "ByteLevel" for step in case.description.stage("post_processor")):
+        return
+    contents = [token.content for token in case.description.added]
+    start, end = first_of(filter(_START.fullmatch, contents)), first_of(filter(_END.fullmatch, contents))
+    if start and end:
+        patch = [put("/post_processor", template(case, start, end))]
+        fix = (
+            None
+            if case.description.stage("post_processor")
+            else Fix(f"Put {quoted(start)} and {quoted(end)} around every text.", patch)
+        )
+        yield Finding(
+            "advice",
+            f"{quoted(start)} and {quoted(end)} are in the vocabulary, but nothing inserts them.",
+            "/post_processor",
+            case.word,
+            fix,
+        )

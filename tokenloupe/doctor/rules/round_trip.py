@@ -1,0 +1,161 @@
+"""Whether decoding leads back to the text. Folded case and collapsed whitespace are by design."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from tokenloupe.analysis.vocabulary.entries import space_marks
+from tokenloupe.config.assembly import assemble
+from tokenloupe.config.steps import Json
+from tokenloupe.doctor.case import Case
+from tokenloupe.doctor.findings import Finding, Fix, examples, rule
+from tokenloupe.doctor.patches import put, regex
+from tokenloupe.errors import Refusal
+from tokenloupe.pipeline.decoding import decode
+from tokenloupe.text import counted, quoted
+
+_BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
+
+
+def _decoded(case: Case, ids: list[int] | None) -> str | None:
+    try:
+        return None if ids is None else decode(case.loaded, ids, skip_special_tokens=False)
+    except Refusal:
+        return None
+
+
+def _trips(case: Case) -> list[tuple[str, list[int], str]]:
+    """Sample texts with their ids, and those decoded again."""
+
+    def build() -> list[tuple[str, list[int], str]]:
+        encoded = ((text, case.ids(text) or []) for text in case.samples())
+        return [(text, ids, decoded) for text, ids in encoded if (decoded := _decoded(case, ids)) is not None]
+
+    return case.loaded.derived("round trips", build)
+
+
+def _marks(case: Case) -> list[str]:
+    settings = case.model.settings
+    marks = [
+        settings.get("continuing_subword_prefix"),
+        settings.get("end_of_word_suffix"),
+        *space_marks(case.description),
+    ]
+    marks += ["Ġ", "Ã"] * case.description.byte_level + ["<0x"] * bool(settings.get("byte_fallback"))
+    return [mark for mark in marks if mark and mark.strip()]
+
+
+def _leak(case: Case) -> tuple[str, str, str] | None:
+    leaks = (
+        (text, decoded, mark)
+        for text, _, decoded in _trips(case)
+        for mark in _marks(case)
+        if mark in decoded and mark not in text
+    )
+    return next(leaks, None)
+
+
+def _matching_decoder(case: Case, start: Json) -> Json:
+    """The decoder that undoes what this tokenizer's own stages do. `start` is a pattern for a token's start."""
+    settings, marks = case.model.settings, space_marks(case.description)
+    steps: list[Json] = [{"type": "ByteFallback"}] if settings.get("byte_fallback") else []
+    if suffix := settings.get("end_of_word_suffix"):
+        steps.append({"type": "BPEDecoder", "suffix": suffix})
+    elif (prefix := settings.get("continuing_subword_prefix")) and any(
+        entry.startswith(prefix) for entry, _ in case.entries
+    ):
+        steps.append({"type": "WordPiece", "prefix": prefix, "cleanup": False})
+    if case.description.byte_level:
+        steps.append(_BYTE_LEVEL)
+    if marks and len(marks[0]) == 1:
+        steps.append({"type": "Metaspace", "replacement": marks[0], "prepend_scheme": "always"})
+    if not steps and case.joiner:
+        joiner = case.joiner
+        steps = [
+            {"type": "Replace", "pattern": start, "content": joiner},
+            {"type": "Fuse"},
+            {"type": "Strip", "content": joiner, "start": 1, "stop": 0},
+        ]
+    return {"type": "Sequence", "decoders": steps} if steps[1:] else next(iter(steps), {"type": "Fuse"})
+
+
+def _survives(case: Case, text: str, ids: list[int], decoded: str) -> bool:
+    """A decoder may drop a first space, which changes the first token but not the text."""
+    return case.ids(decoded) == ids or (
+        case.is_known(decoded) and decoded.strip().casefold() == text.strip().casefold()
+    )
+
+
+def _decoder_fix(case: Case, cures: Callable[[str, list[int], str], bool]) -> Fix | None:
+    """Only if it cures every sample. Where spaces were dropped inside split words, no decoder can."""
+    decode_tokens = assemble(decoder=_matching_decoder(case, {"Regex": r"\A"})).decoder.decode
+    if not all(cures(text, ids, decode_tokens(list(map(case.spellings.get, ids)))) for text, ids, _ in _trips(case)):
+        return None
+    return Fix(
+        "Use a decoder that undoes what encoding does.", [put("/decoder", _matching_decoder(case, regex(case, r"\A")))]
+    )
+
+
+@rule("Decoding takes the model's marks out again")
+def marks_in_decoded_text(case: Case) -> Iterator[Finding]:
+    """Marks such as `##`, `▁` and `Ġ` are for the model only. With no decoder, or one made for another convention,
+    they stay in the decoded text. The fix sets the decoder that matches."""
+    if leak := _leak(case):
+        text, decoded, mark = leak
+        cause = "the decoder does not undo it" if case.description.stage("decoder") else "there is no decoder"
+        yield Finding(
+            "warning",
+            f"{quoted(text)} decodes to {quoted(decoded)}: {quoted(mark)} stays in, because {cause}.",
+            "/decoder",
+            text,
+            _decoder_fix(case, lambda text, _, decoded: mark in text or mark not in decoded),
+        )
+
+
+@rule("Decoded text encodes to the same ids again")
+def round_trip_changes_ids(case: Case) -> Iterator[Finding]:
+    """If the decoder adds or drops separators, its output is no longer valid input, and what a model generates cannot
+    be fed back. Where it can, the fix sets a decoder that joins tokens the way the input does."""
+    if _leak(case):
+        return
+    for text, ids, decoded in _trips(case):
+        if _survives(case, text, ids, decoded):
+            continue
+        again = case.ids(decoded)
+        spaced = decoded.count(" ") > text.count(" ")
+        if again is None:
+            effect = "which this tokenizer cannot encode"
+        elif spaced and case.description.unknown_id in again:
+            effect = "whose inserted spaces come back as unknown tokens"
+        elif not spaced and len(decoded) < len(text):
+            effect = "which loses the boundaries between tokens, and encodes to other ids"
+        else:
+            effect = "which encodes to other ids"
+        yield Finding(
+            "warning",
+            f"{quoted(text)} decodes to {quoted(decoded)}, {effect}.",
+            "/decoder",
+            text,
+            _decoder_fix(case, partial(_survives, case)),
+        )
+        return
+
+
+@rule("Each added token decodes to itself")
+def added_token_garbled(case: Case) -> Iterator[Finding]:
+    """The decoder also runs over added tokens, which were never encoded its way. A byte-level one turns their
+    accented letters into replacement marks."""
+    garbled = {
+        token.content: decoded
+        for token in case.description.added
+        if case.spellings[token.id] == token.content
+        and (decoded := _decoded(case, [token.id])) is not None
+        and "\ufffd" in decoded
+        and "\ufffd" not in token.content
+    }
+    if garbled:
+        content, decoded = next(iter(garbled.items()))
+        message = (
+            f"The decoder garbles {counted(len(garbled), 'added token')} ({examples(garbled)}): the first decodes to"
+            f" {quoted(decoded)}."
+        )
+        yield Finding("warning", message, f"/added_tokens/{case.added_index(content)}", content)

@@ -1,0 +1,202 @@
+"""What becomes of text that the vocabulary does not hold."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from tokenloupe.analysis.probes import UNSEEN
+from tokenloupe.config.vocabulary import BYTE_CHARACTERS, UTF8_BYTES
+from tokenloupe.doctor.case import Case, first_of
+from tokenloupe.doctor.findings import Finding, Fix, examples, rule
+from tokenloupe.doctor.patches import add_entries, next_id, put, regex
+from tokenloupe.pipeline.trace import Fate
+from tokenloupe.text import counted, quoted
+
+_LOOKS_LIKE_REGEX = re.compile(r"\\[sSdDwWbp]|\[\^?\w-\w|\(\?[:=!<i]|\][+*]|\{\d+,\d*\}")
+
+
+@cache
+def _character_with(byte: int) -> str:
+    """A character whose UTF-8 holds this byte."""
+    codes = (*range(0x800), *range(0x800, 0xD800, 0x800), *range(0xE000, 0x110000, 0x1000))
+    return next(character for character in map(chr, codes) if byte in character.encode())
+
+
+def _byte_entries(case: Case) -> dict[int, list[str]]:
+    """For each byte, the entries that this model needs to spell it anywhere, if it works with bytes."""
+    settings = case.model.settings
+    if settings.get("byte_fallback") and not case.description.byte_level:
+        return {byte: [f"<0x{byte:02X}>"] for byte in UTF8_BYTES}
+    if not case.description.byte_level or case.model.kind == "WordLevel":
+        return {}
+    prefixes, suffixes = (
+        {"", settings.get(name) or ""} for name in ("continuing_subword_prefix", "end_of_word_suffix")
+    )
+    return {
+        byte: sorted(prefix + BYTE_CHARACTERS[byte] + suffix for prefix in prefixes for suffix in suffixes)
+        for byte in UTF8_BYTES
+    }
+
+
+def _missing_bytes(case: Case) -> dict[int, list[str]]:
+    in_model = case.loaded.bare.model.token_to_id
+    lacking = {
+        byte: [entry for entry in entries if in_model(entry) is None] for byte, entries in _byte_entries(case).items()
+    }
+    return {byte: entries for byte, entries in lacking.items() if entries}
+
+
+def _strangers(case: Case) -> Iterator[str]:
+    """Texts with something in them that the vocabulary may lack, the most natural first."""
+    word, other = (case.words * 2 or ["a", "a"])[:2]
+    yield f"{word} {other}"
+    printable_first = sorted(_missing_bytes(case), key=lambda byte: not _character_with(byte).isprintable())
+    for character in (*UNSEEN, *map(_character_with, printable_first)):
+        yield from (word + character + other, character)
+    yield word * (case.model.settings.get("max_input_chars_per_word", 0) % 1001 + 1)
+
+
+def _with_fate(case: Case, fate: Fate) -> str | None:
+    traces = ((text, case.trace(text)) for text in _strangers(case))
+    return first_of(text for text, trace in traces if trace.fate_counts[fate] and not trace.gave_up)
+
+
+def _add_bytes(case: Case) -> Fix:
+    entries = [entry for entries in _missing_bytes(case).values() for entry in entries]
+    return Fix(
+        f"Add the {counted(len(entries), 'missing byte entry', 'missing byte entries')}, with new ids.",
+        add_entries(case, entries),
+    )
+
+
+def _provide_unknown(case: Case) -> Fix:
+    named = case.description.unknown_token
+    existing = (
+        spelling
+        for spelling, _ in case.entries
+        if spelling.strip("<>[]|").lower() in ("unk", "unknown") and spelling[0] in "<["
+    )
+    token = named if named is not None and case.id_of(named) is not None else first_of(existing) or named or "<unk>"
+    is_new = case.loaded.bare.model.token_to_id(token) is None
+    patch = add_entries(case, [token]) if is_new else []
+    if case.model.kind == "Unigram":
+        patch.append(put("/model/unk_id", next_id(case) if case.id_of(token) is None else case.id_of(token)))
+    elif token != named:
+        patch.append(put("/model/unk_token", token))
+    pinned = ", with the added tokens, so that none of their ids moves" if len(patch) > 2 else ""
+    return Fix(
+        (
+            f"Put {quoted(token)} into `model.vocab` as the unknown token{pinned}."
+            if is_new
+            else f"Name {quoted(token)} as the unknown token."
+        ),
+        patch,
+    )
+
+
+@rule("Unseen text does not make the library raise")
+def unseen_text_raises(case: Case) -> Iterator[Finding]:
+    """The model needs its unknown token in its own vocabulary; being an added token is not enough. Without it, the
+    first text with anything unknown raises, and takes its whole batch down. The fix puts it there and moves no id."""
+    if (witness := _with_fate(case, Fate.FAILED)) is None:
+        return
+    if case.model.kind == "Unigram":
+        message, pointer = (
+            (
+                "Any character without a piece of its own makes the library raise, because `model.unk_id` names no"
+                " unknown token."
+            ),
+            "/model/unk_id",
+        )
+    else:
+        scope = "outside the vocabulary" if case.original["model"]["vocab"] else "but the added tokens"
+        unknown = quoted(case.description.unknown_token or "")
+        message, pointer = (
+            (
+                f"Anything {scope} makes the library raise, because the unknown token {unknown} is missing from"
+                " `model.vocab`."
+            ),
+            "/model/unk_token",
+        )
+    yield Finding("error", message, pointer, witness, _provide_unknown(case))
+
+
+@rule("No character is dropped silently")
+def characters_lost(case: Case) -> Iterator[Finding]:
+    """BPE with no unknown token skips what it has no entry for, merges across the gap and reports wrong offsets.
+    Nothing tells the caller. The fix adds the missing bytes to a byte-level model, and an unknown token to any other.
+    """
+    if (witness := _with_fate(case, Fate.LOST)) is None:
+        return
+    if missing := _missing_bytes(case):
+        lacking = f"{counted(len(missing), 'byte')} ({examples(f'0x{byte:02X}' for byte in missing)})"
+        yield Finding(
+            "error",
+            f"The vocabulary lacks {lacking} and names no unknown token, so characters with one vanish.",
+            "/model/vocab",
+            witness,
+            _add_bytes(case),
+        )
+    else:
+        message = "Characters outside the vocabulary vanish without a trace, because `model.unk_token` is null."
+        yield Finding("error", message, "/model/unk_token", witness, _provide_unknown(case))
+
+
+@rule("A model that works with bytes has them all")
+def bytes_missing(case: Case) -> Iterator[Finding]:
+    """Byte fallback and byte-level models are meant to spell any text, but only can if each byte has an entry. The
+    bytes that UTF-8 never uses do not count. The fix adds the missing ones."""
+    if (missing := _missing_bytes(case)) and (witness := _with_fate(case, Fate.UNKNOWN)):
+        promise = "The model is byte-level" if case.description.byte_level else "`model.byte_fallback` is on"
+        message = (
+            f"{promise}, but {counted(len(missing), 'byte has', 'bytes have')} no entry, so some characters still"
+            " become unknown."
+        )
+        yield Finding("warning", message, "/model/vocab", witness, _add_bytes(case))
+
+
+@rule("Known words stay known in a sentence")
+def words_not_split(case: Case) -> Iterator[Finding]:
+    """WordLevel and WordPiece rely on a pre-tokenizer to find the words. Without one that works, a sentence of
+    known words is one unknown token. The fix splits at whitespace."""
+    if case.model.kind not in ("WordLevel", "WordPiece") or case.joiner is not None or not case.words:
+        return
+    fix = Fix("Split at whitespace.", [put("/pre_tokenizer", {"type": "WhitespaceSplit"})])
+    message = "Nothing splits a text into words, so two known words together are unknown."
+    yield Finding(
+        "warning",
+        message,
+        "/pre_tokenizer",
+        " ".join((case.words * 2)[:2]),
+        None if case.description.stage("pre_tokenizer") else fix,
+    )
+
+
+@rule("No regex is stored as a plain string")
+def regex_as_string(case: Case) -> Iterator[Finding]:
+    """A pattern under `String` is matched letter for letter, so a regex stored there matches nothing. In Python it
+    must be wrapped in `tokenizers.Regex`. The fix stores it under `Regex`."""
+    for step in case.description.stage("normalizer") + case.description.stage("pre_tokenizer"):
+        if _LOOKS_LIKE_REGEX.search(pattern := step.settings.get("pattern", {}).get("String", "")):
+            fix = Fix("Store it as a regex.", [put(f"{step.pointer}/pattern", regex(case, pattern))])
+            message = f"{quoted(pattern)} looks like a regex, but is stored as a `String` and so matched literally."
+            yield Finding("warning", message, f"{step.pointer}/pattern", " ".join((case.words * 2)[:2]) or None, fix)
+
+
+@rule("Each letter can also continue a word")
+def continuation_missing(case: Case) -> Iterator[Finding]:
+    """WordPiece needs each letter twice: to start a word, and with the prefix to continue one. If the second is
+    missing, any word that needs it becomes unknown as a whole. The fix adds the missing forms."""
+    prefix = case.model.settings.get("continuing_subword_prefix")
+    if case.model.kind != "WordPiece" or not prefix:
+        return
+    in_model = case.loaded.bare.model.token_to_id
+    letters = [
+        spelling
+        for spelling, _ in case.entries
+        if len(spelling) == 1 and spelling.isalnum() and in_model(prefix + spelling) is None
+    ]
+    if stuck := [letter for letter in letters if case.is_known(letter) and not case.is_known(case.word + letter)]:
+        message = f"{counted(len(stuck), 'letter')} can start a word but not continue one: {examples(stuck)}."
+        fix = Fix("Add their continuing forms, with new ids.", add_entries(case, (prefix + letter for letter in stuck)))
+        yield Finding("advice", message, "/model/vocab", case.word + stuck[0], fix)

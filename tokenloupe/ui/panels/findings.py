@@ -1,0 +1,94 @@
+"""Findings, their witnesses and verdicts on a change, as HTML."""
+
+import json
+
+from markupsafe import Markup
+
+from tokenloupe.analysis.diff import Diff
+from tokenloupe.analysis.probes import Outcome
+from tokenloupe.doctor.findings import SEVERITIES, Finding, Patch, Report
+from tokenloupe.doctor.rules import RULES
+from tokenloupe.text import counted, shorten, visible
+from tokenloupe.ui.markup import h, join, literal, notice, prose
+from tokenloupe.ui.panels.chips import HUES
+from tokenloupe.ui.panels.summary import figure
+
+_TONES = {
+    "error": "error",
+    "warning": "warning",
+    "advice": "info",
+    "same": "good",
+    "yes": "good",
+    "careful": "warning",
+    "no": "error",
+}
+_SHOWN_OPERATIONS = 30
+_SHOWN_TOKENS = 14
+
+
+def tally(name: str, report: Report) -> Markup:
+    errors = report.count("error")
+    headline = f"{name} has {counted(errors, 'error')}" if errors else f"{name} has no errors"
+    advice = h("span.figure", h("b", report.count("advice")), " advice")
+    passed = h("span.figure", h("b", len(report.passed)), " checks passed")
+    return h("div.summary", h("h2", headline), figure(report.count("warning"), "warning"), advice, passed)
+
+
+def finding_card(finding: Finding) -> Markup:
+    badge = h(f"span.badge.{_TONES[finding.severity]}", finding.severity, title=SEVERITIES[finding.severity])
+    witness = None
+    if finding.witness is not None and finding.outcome:
+        witness = outcome_line(h("span.muted", "Witness ", literal(finding.witness, 50), " →"), finding.outcome)
+    place = h("code", visible(shorten(finding.pointer, 80)) or "the top level")
+    why = h(
+        "details", h("summary.why", finding.rule, " at ", place), h("p.why", prose(RULES[finding.rule].explanation))
+    )
+    return h("div.finding", h("p.message", badge, " ", prose(finding.message)), witness, why, data_rule=finding.rule)
+
+
+def outcome_line(lead: Markup, outcome: Outcome) -> Markup:
+    if not outcome.length and outcome.error:
+        return h("div.chips", lead, h("span.chip.failed", "the library raises", title=outcome.error))
+    pairs = list(zip(outcome.tokens, outcome.ids, strict=True))[:_SHOWN_TOKENS]
+    chips = (
+        h("span.stack", h(f"span.chip.hue{token_id % HUES}", literal(token, 24)), h("small", token_id))
+        for token, token_id in pairs
+    )
+    count = (
+        h("span.muted", f"{'… ' * bool(pairs)}{counted(outcome.length, 'token')}")
+        if outcome.length != len(pairs) or not pairs
+        else None
+    )
+    decoded = (
+        "decoding fails"
+        if outcome.decoded is None
+        else join("decodes to ", literal(outcome.decoded, 40) if outcome.decoded else "nothing")
+    )
+    return h("div.chips", lead, chips, count, h("span.muted", " · ", decoded))
+
+
+def before_and_after(text: str, before: Outcome | None, after: Outcome) -> Markup:
+    return join(
+        h("p.muted", "On ", literal(text, 60)),
+        outcome_line(h("b.lead", "Before"), before) if before else None,
+        outcome_line(h("b.lead", "After"), after),
+    )
+
+
+def patch_listing(patch: Patch) -> Markup:
+    lines = [shorten(json.dumps(operation, ensure_ascii=False), 400) for operation in patch[:_SHOWN_OPERATIONS]]
+    more = [f"… and {len(patch) - _SHOWN_OPERATIONS:,} more"] if patch[_SHOWN_OPERATIONS:] else []
+    return h("pre.json", "\n".join(visible(line, keep_spaces=True) for line in lines + more), tabindex=0)
+
+
+def verdict(found: Diff | None, question: str) -> Markup:
+    if found is None:
+        return notice("info", h("p", "The original does not load, so there are no ids or encodings to keep."))
+    return notice(_TONES[found.verdict], h("p", h("b", question), " ", found.sentence))
+
+
+def passed_checks(report: Report) -> Markup:
+    items = (
+        h("li", h("span.same", "✓ "), prose(RULES[name].title), title=RULES[name].explanation) for name in report.passed
+    )
+    return h("ul.passed", items)
