@@ -119,7 +119,7 @@ def test_fixes_keep_format_2():
         ]
     assert len(fixed) > 20
     assert all(json.loads(document)["version"] == "2.0" for document in fixed)
-    assert all(resave(fixed, []))
+    assert [document for document, answer in zip(fixed, resave(fixed, []), strict=True) if not answer] == []
 
 
 def test_every_rule_is_tried_here_and_every_fix_too():
@@ -140,6 +140,7 @@ def test_every_rule_is_tried_here_and_every_fix_too():
 def test_what_is_said_of_the_bundled_four(name, phrases):
     said = " ".join(finding.message for finding in examine(bundled()[name]).findings)
     assert [phrase for phrase in phrases if phrase not in said] == []
+    assert sum(finding.severity != "advice" for finding in examine(bundled()[name]).findings) == len(phrases)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.encode import trace_text
+from tokenloupe.pipeline.inserted import collapse_padding
 
 UNSEEN = (*"z7Z?é\t\nñЖ日😀\r\x04\U00013000", "zebra")
 """What a vocabulary may well lack, the most ordinary first."""
@@ -34,7 +35,7 @@ def outcome_of(loaded: Loaded, text: str) -> Outcome:
     trace = trace_text(loaded, text)
     if (rows := trace.rows) is None:
         return Outcome([], [], 0, None, trace.error)
-    shown = [row for row in range(len(rows)) if rows.attention_mask[row] or len(rows) <= 16][:_SHOWN_TOKENS]
+    shown = collapse_padding(rows)[:_SHOWN_TOKENS].tolist()
     try:
         decoded, error = decode(loaded, rows.ids)[:200], None
     except Refusal as refusal:
