@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench screenshots
+.PHONY: run test lint bench docs
 
 run: .venv/.installed
 	$(BIN)/tokenloupe serve
@@ -19,8 +19,9 @@ lint: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks
 
-screenshots: .venv/.installed-dev
-	$(BIN)/python -m benchmarks.screenshots
+docs: .venv/.installed-dev
+	$(BIN)/python -m docs.generate
+	$(BIN)/python -m docs.screenshots
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

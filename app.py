@@ -5,6 +5,7 @@ import streamlit as st
 from tokenloupe.ui import shell
 from tokenloupe.ui.address import read_address, write_address
 from tokenloupe.ui.bench.routes import routes
+from tokenloupe.ui.housekeeping import lifespan
 from tokenloupe.ui.picker import draw_picker
 from tokenloupe.ui.visit import current_visit
 
@@ -26,4 +27,4 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, routes=routes(), lifespan=shell.lifespan)
+app = st.App(main, routes=routes(), lifespan=lifespan)

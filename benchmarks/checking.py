@@ -8,6 +8,9 @@ from tokenloupe import workers
 from tokenloupe.config.find import find
 from tokenloupe.doctor.examine import examine
 
+_COUNT_CHANGED = """before => [...document.querySelectorAll('.tl-muted')].some(
+    node => node.textContent.endsWith(' matches') && node.textContent !== before)"""
+
 
 def run() -> None:
     for name, title, target in ((GPT2, "GPT-2", 2), (XLM_R, "XLM-R", 10)):
@@ -27,9 +30,9 @@ def run() -> None:
         page.wait_for_timeout(2000)
 
         def answer(query: str) -> None:
-            before = count.element_handle().text_content()
+            before = count.text_content()
             box.fill(query)
-            page.wait_for_function("before => !document.body.textContent.includes(before)", arg=before)
+            page.wait_for_function(_COUNT_CHANGED, arg=before)
 
         queries = ("token", "ing", "на", "believ", "e")
         report_under(

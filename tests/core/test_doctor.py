@@ -1,4 +1,5 @@
 import json
+import string
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from tests.builders import BYTE_LEVEL, added, as_bytes, bpe, cut, library, pad, swap, unigram, wordlevel, wordpiece
 from tests.library_1 import resave
 from tests.needs import hub
+from tests.strategies import BYTE_TOKENS
 from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
@@ -21,6 +23,16 @@ WORDS = wordlevel("? owl elk")
 SPLIT = {"type": "WhitespaceSplit"}
 SINGLE = [{"SpecialToken": {"id": "elk", "type_id": 0}}, {"Sequence": {"id": "A", "type_id": 0}}]
 PAIR = [{"Sequence": {"id": name, "type_id": 0}} for name in "AB"]
+MARKED = unigram(("?", 0), ("▁", -5), ("▁owl", -1), ("▁elk", -1), ("▁fox", -1))
+METASPACE = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"}
+
+
+def templated(single=SINGLE, ids=(2,)):
+    tokens = {"elk": {"id": "elk", "ids": list(ids), "tokens": ["elk"]}}
+    template = {"type": "TemplateProcessing", "single": single, "pair": PAIR, "special_tokens": tokens}
+    return as_bytes(WORDS, pre_tokenizer=SPLIT, post_processor=template)
+
+
 OWN_FAULTS = {
     "undefined in template": (
         "setting-panics",
@@ -62,6 +74,40 @@ OWN_FAULTS = {
             decoder=BYTE_LEVEL,
             added_tokens=[added("café", id=256)],
         ),
+    ),
+    "second for first": ("setting-panics", templated(single=PAIR[1:])),
+    "no text": ("template-misses-text", templated(single=SINGLE[:1])),
+    "two starts": ("inserted-twice", templated(single=[SINGLE[0], *SINGLE])),
+    "two ids": ("template-token-malformed", templated(ids=[2, 2])),
+    "swapped": (
+        "start-and-end-swapped",
+        as_bytes(
+            wordlevel("? a [CLS] [SEP]"),
+            post_processor={"type": "BertProcessing", "sep": ["[CLS]", 2], "cls": ["[SEP]", 3]},
+        ),
+    ),
+    "no metaspace": ("space-mark-never-written", as_bytes(MARKED)),
+    "first space": (
+        "decoding-adds-space",
+        as_bytes(MARKED, pre_tokenizer=METASPACE, decoder=METASPACE | {"prepend_scheme": "never"}),
+    ),
+    "greedy token": (
+        "decoding-changes-text",
+        as_bytes(MARKED, pre_tokenizer=METASPACE, decoder=METASPACE, added_tokens=[added("hi", id=5, lstrip=True)]),
+    ),
+    "other prefix": (
+        "word-mark-not-set",
+        as_bytes(wordpiece("? a ##a ##b ##c", continuing_subword_prefix="@@"), pre_tokenizer=SPLIT),
+    ),
+    "fallback off": ("byte-fallback-off", as_bytes(bpe(["?", "a", *BYTE_TOKENS], unk_token="?"))),
+    "uncased": ("capitals-unknown", as_bytes(bpe(["?", *string.ascii_lowercase], unk_token="?"))),
+    "whole word only": (
+        "control-token-needs-spaces",
+        as_bytes(WORDS, pre_tokenizer=SPLIT, added_tokens=[added("</s>", id=3, special=True, single_word=True)]),
+    ),
+    "stray prefix": (
+        "does-not-load",
+        as_bytes(bpe("? a b ab", ["a b"], unk_token="?", continuing_subword_prefix="##")),
     ),
     "flags left out": ("does-not-load", as_bytes(wordpiece("?"), added_tokens=[{"id": 0, "content": "?"}])),
 }
@@ -125,7 +171,9 @@ def test_fixes_keep_format_2():
 def test_every_rule_is_tried_here_and_every_fix_too():
     findings = [finding for name, data in PATIENTS.items() for finding in examine(Source(name, data)).findings]
     assert {finding.rule for finding in findings} == set(RULES)
-    assert {finding.rule for finding in findings if finding.fix} == set(RULES) - {"can-hang", "added-token-garbled"}
+    assert {finding.rule for finding in findings if finding.fix} == {
+        name for name, rule in RULES.items() if "the fix" in rule.explanation.lower()
+    }
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,31 @@ def test_a_table_reads_the_same_however_it_was_saved(table, name):
     assert read(table, name) == ("csv", [("a", "NA"), ("b", ""), ("c", " K ")])
 
 
+@pytest.mark.parametrize(
+    ("table", "column", "texts"),
+    [
+        ("label,body\ntext,hello\nimage,a cat\n", "body", ["hello", "a cat"]),
+        ("word\nhello\ntext\nfoo\n", None, ["hello", "text", "foo"]),
+        ("id,sequence\n1,ACD,\n2,KLM,\n", None, ["ACD", "KLM"]),
+        ("Sequences\nid,aa\n1,ACD\n2,KLM\n", "aa", ["ACD", "KLM"]),
+        ("Sequences\n\npeptide\nACD\nKLM\n", None, ["ACD", "KLM"]),
+        ("My peptides\n\npep\nACD\nKLM\n", None, ["ACD", "KLM"]),
+        ("Peptides, as of May\nid,sequence\n1,ACD\n", None, ["ACD"]),
+        ("review\nGood; very\nBad; awful\n", None, ["Good; very", "Bad; awful"]),
+        ('id, text\n1, "a, b"\n2, c\n', None, ["a, b", "c"]),
+        ('id\ttext\n1\t"Hello\n2\tbye"\n', None, ['"Hello', 'bye"']),
+        ('id\ttext\n1\t"two\nlines"\n', None, ["two\nlines"]),
+        (",text\n0,a\n1,b\n", None, ["a", "b"]),
+    ],
+)
+def test_the_header_is_told_from_titles_and_data(table, column, texts):
+    assert [text for _, text in read(table, "table.csv", column=column)[1]] == texts
+
+
+def test_joined_fasta_files_keep_their_records():
+    assert read("\ufeff>a\nACGT\n\0\ufeff>b\nGGCC\n\0") == ("fasta", [("a", "ACGT"), ("b", "GGCC")])
+
+
 def test_a_column_is_chosen_by_name():
     assert read("a;b\n1;007\n", column="B") == ("csv", [("row 1", "007")])
     data = parquet(name=["x", "y"], body=["NA", None], n=[1, 2])
@@ -111,6 +136,9 @@ def test_a_column_is_chosen_by_name():
         "@property\ndef f(): pass\n+\n",
         "1 apple\n2 banana\n3 cherry\n",
         "Hello, text\nand, more\n",
+        "|id|text|\n|---|---|\n|1|a|\n",
+        "text,label=load()\nx,y=f(text)\n",
+        "int a;\ntext;\nfoo;\n",
         '{"text": "one object"}\n',
         "Tables start with <otsl> and hold <fcel>.\n",
         "the end\nand so\nof course\nit is\nto be\nin time\n",
@@ -143,6 +171,7 @@ def test_lines_drop_only_their_ends():
         (parquet(text=["a"])[:-20], {}, "cut off"),
         ('{"text": "a"}\n{"text": "b', {"read_as": "jsonl"}, "Line 2"),
         ('{"id": "a"}\n{"id": "b", "text": "c"}\n', {}, "Line 1 has no field `text`"),
+        ("seq,text\n1,a\n", {}, "Choose one of `seq`, `text`"),
         ("a,b\n1,2\n", {"read_as": "csv"}, "Choose one of `a`, `b`"),
         ("id,text\n1,a\n2,b\n3,c, d\n", {"read_as": "csv"}, "Line 4 has 3 cells"),
         ('id,text\n1,"a\n', {"read_as": "csv"}, "quotes"),

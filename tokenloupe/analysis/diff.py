@@ -29,6 +29,8 @@ class Example:
     first: list[int] | None
     second: list[int] | None
     """None where the library raises."""
+    as_pair: bool = False
+    """Whether the text was encoded as a pair with itself."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,9 @@ def diff(first: Source, second: Source) -> Diff:
     whole, own = (list(dict.fromkeys(proposals[0][kind] + proposals[1][kind])) for kind in range(2))
     results = [workers.run(_ids, source, whole, own) for source in steady]
     differing = [Example(*found) for found in zip(whole + own, *results, strict=True) if found[1] != found[2]]
+    if not differing:
+        pairs = [workers.run(_pair_ids, source, whole[len(SENTENCES)]) for source in steady]
+        differing = [Example(whole[len(SENTENCES)], pairs[0], pairs[1], as_pair=True)] if pairs[0] != pairs[1] else []
     # What used to encode matters most to a trained model.
     differing.sort(key=lambda example: (example.first is None, len(example.text.strip()) < 3, len(example.text) > 40))
     tried = len(whole) + len(own)
@@ -147,3 +152,8 @@ def _texts_to_try(loaded: Loaded, touched: list[str]) -> tuple[list[str], list[s
 def _ids(loaded: Loaded, whole: list[str], own: list[str]) -> list[list[int] | None]:
     rows = (trace_text(loaded, text).rows for text in whole)
     return [None if found is None else found.ids.tolist() for found in rows] + ids_of_texts(loaded, own)
+
+
+def _pair_ids(loaded: Loaded, text: str) -> list[int] | None:
+    rows = trace_text(loaded, text, second=text).rows
+    return None if rows is None else rows.ids.tolist()

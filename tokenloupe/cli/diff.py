@@ -45,4 +45,4 @@ def _report(found: analysis.Diff) -> Iterator[str]:
         yield "\nTexts that encode differently"
     for example in found.examples:
         before, after = ("raises" if ids is None else shorten(str(ids), 50) for ids in (example.first, example.second))
-        yield f"{quoted(example.text)}: {before} → {after}"
+        yield f"{quoted(example.text)}{' paired with itself' * example.as_pair}: {before} → {after}"

@@ -76,7 +76,9 @@ class Case:
         ]
         first, second = (self.words * 2 or ["a", "a"])[:2]
         # WordPiece spells two words run together as one long word, which keeps nothing apart.
-        runs_together = self.model.kind == "WordPiece" and not steps and first.isalpha() and first.islower() and len(first) > 2
+        runs_together = (
+            self.model.kind == "WordPiece" and not steps and first.isalpha() and first.islower() and len(first) > 2
+        )
         joiners = [joiner for joiner in (" ", *delimiters) if joiner and len(joiner) == 1] + [""] * (not runs_together)
         return next((joiner for joiner in joiners if self.is_known(first + joiner + second)), None)
 

@@ -63,6 +63,14 @@ def add_special_tokens(case: Case, spellings: Iterable[str]) -> Patch:
     return patch
 
 
+def decode_bytes(case: Case) -> Patch:
+    """Have the decoder turn byte tokens back into text, if it does not yet."""
+    steps = case.description.stage("decoder")
+    if not steps or any(step.kind == "ByteFallback" for step in steps):
+        return []
+    return [put("/decoder", {"type": "Sequence", "decoders": [{"type": "ByteFallback"}, case.original["decoder"]]})]
+
+
 def regex(case: Case, pattern: str) -> Json:
     return {"Regex": {"pattern": pattern, "syntax": "oniguruma"} if case.description.translated else pattern}
 

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, TextIO
 
 from tokenloupe import limits
 from tokenloupe.errors import Refusal
-from tokenloupe.inputs.formats import doctags, grascii, sequences, tables
+from tokenloupe.inputs.formats import delimited, doctags, grascii, sequences, structured
 from tokenloupe.inputs.records import Context, Record
 
 _HEAD_BYTES = 64 * 1024
@@ -41,9 +41,9 @@ FORMATS = {
     "fasta": Format("FASTA", sequences.read_fasta, sequences.is_fasta),
     "fastq": Format("FASTQ", sequences.read_fastq, sequences.is_fastq),
     "genbank": Format("GenBank", sequences.read_genbank, sequences.is_genbank),
-    "jsonl": Format("JSON Lines", tables.read_json_lines, tables.is_json_lines),
-    "csv": Format("CSV or TSV", tables.read_csv, tables.is_csv, keeps_line_ends=True),
-    "parquet": Format("Parquet", tables.read_parquet),
+    "jsonl": Format("JSON Lines", structured.read_json_lines, structured.is_json_lines),
+    "csv": Format("CSV or TSV", delimited.read_csv, delimited.is_csv, keeps_line_ends=True),
+    "parquet": Format("Parquet", structured.read_parquet),
     "doctags": Format("DocTags", doctags.read_tables, doctags.is_doctags),
     "grascii": Format("Grascii dictionary", grascii.read_dictionary, grascii.is_dictionary),
 }
@@ -105,7 +105,12 @@ class Reader:
         if self.format == "auto":
             is_parquet = start.startswith(b"PAR1") and b"\0" in start
             self.format = "parquet" if is_parquet else detect(self.context) or otherwise
-        if b"\0" in start and self.format != "parquet" and reading.read_as not in ("text", "lines"):
+        # MMseqs2 ends each alignment with a NUL.
+        if (
+            b"\0" in (start.replace(b"\n\0", b"") if self.format == "fasta" else start)
+            and self.format != "parquet"
+            and reading.read_as not in ("text", "lines")
+        ):
             raise Refusal(_NOT_TEXT)
 
     def __iter__(self) -> Iterator[Record]:

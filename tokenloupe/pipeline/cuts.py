@@ -51,13 +51,12 @@ def _cut_pattern(loaded: Loaded) -> re.Pattern[str] | None:
     if description.affixed and description.model.settings.get("byte_fallback"):
         # Its offsets can overrun their piece, and the library then reports them relative to nothing.
         return None
-    if _splits_at_spaces(loaded):
-        return re.compile(_SPACE_BETWEEN_WORDS)
+    places = [_SPACE_BETWEEN_WORDS] if _splits_at_spaces(loaded) else []
     if delimiter := _delimiter(description):
-        return re.compile(re.escape(delimiter))
+        places.append(re.escape(delimiter))
     if tokens := _self_contained_added_tokens(description):
-        return re.compile("(?P<added>" + "|".join(re.escape(token.content) for token in tokens) + ")")
-    return None
+        places.append("(?P<added>" + "|".join(re.escape(token.content) for token in tokens) + ")")
+    return re.compile("|".join(places)) if places else None
 
 
 def _keeps_first_space(step: Step) -> bool:

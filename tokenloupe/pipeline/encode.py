@@ -49,7 +49,7 @@ def trace_text(loaded: Loaded, text: str, options: Options = AS_IN_FILE, second:
 
     cut = np.ones(len(trace.tokens), bool)
     cut[finished.rows.own[finished.rows.own >= 0]] = False
-    if cut.any():
+    if cut.any() and options.truncation(loaded.description):
         truncated = coverage(trace.tokens.starts[cut], trace.tokens.ends[cut], len(trace.text))
         trace.fates[truncated & (trace.fates < Fate.TRUNCATED)] = Fate.TRUNCATED
     return replace(trace, rows=finished.rows, window=finished.window, windows=finished.windows)

@@ -67,10 +67,11 @@ def _finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Optio
         own[kept] = _kept_tokens(finisher, counts, options, window)[kept]
     offsets = offsets_of(final)
     offsets[kept] += np.concatenate([text.shifts for text in texts])[own[kept], None]
+    # A template can list more ids than tokens, and the library passes that on.
+    spellings = final.tokens
+    spellings += [""] * (len(final) - len(spellings))
     attention = integers(final.attention_mask).astype(np.uint8)
-    rows = Rows(
-        integers(final.ids), Strings.of(final.tokens), offsets, integers(final.type_ids), inserted, attention, own
-    )
+    rows = Rows(integers(final.ids), Strings.of(spellings), offsets, integers(final.type_ids), inserted, attention, own)
     return Finished(rows, window, len(windows))
 
 

@@ -11,6 +11,7 @@ import streamlit as st
 from tokenloupe import workers
 from tokenloupe.errors import Refusal
 from tokenloupe.ui.shell import show_error
+from tokenloupe.ui.visit import current_visit
 
 R = TypeVar("R")
 
@@ -50,16 +51,16 @@ def result_of(
     on_refusal: Callable[[Refusal], None] | None = None,
 ) -> R | None:
     """The result for these inputs. Until there is one, this draws the job's state and returns None."""
-    key = f"job {name}"
-    if key not in st.session_state or st.session_state[key].inputs != inputs:
-        st.session_state[key] = _Job(inputs, label, work)
-        wait([st.session_state[key].future], _PATIENCE_SECONDS)
-    job: _Job = st.session_state[key]
+    jobs = current_visit().jobs
+    if name not in jobs or jobs[name].inputs != inputs:
+        jobs[name] = _Job(inputs, label, work)
+        wait([jobs[name].future], _PATIENCE_SECONDS)
+    job: _Job = jobs[name]
     if job.progress.cancel.requested:
         st.info("Cancelled.")
-        st.button("Start again", key=f"restart {name}", on_click=st.session_state.pop, args=(key,))
+        st.button("Start again", key=f"restart {name}", on_click=jobs.pop, args=(name,))
     elif not job.future.done():
-        _watch(key)
+        _watch(name)
     elif isinstance(refusal := job.future.exception(), Refusal):
         show_error(str(refusal))
         if on_refusal:
@@ -70,11 +71,11 @@ def result_of(
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _watch(key: str) -> None:
-    job: _Job = st.session_state[key]
+def _watch(name: str) -> None:
+    job: _Job = current_visit().jobs[name]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(job.progress.share, job.progress.label)
-        if st.button("Cancel", key=f"cancel {key}"):
+        if st.button("Cancel", key=f"cancel {name}"):
             job.progress.cancel.set()
     if job.future.done() or job.progress.cancel.requested:
         st.rerun()

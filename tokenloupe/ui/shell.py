@@ -1,7 +1,5 @@
-"""What surrounds every page: the look, the messages, and the workers' lifetime."""
+"""What surrounds every page: the look, the messages, and the ways to other pages."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from functools import cache
 from typing import Literal
 
@@ -17,15 +15,6 @@ from tokenloupe.ui.panels.summary import failure
 from tokenloupe.ui.visit import Visit
 
 TOOLBAR = "toolbar container"
-
-
-@asynccontextmanager
-async def lifespan(app: st.App) -> AsyncIterator[None]:
-    workers.pool.start()
-    try:
-        yield
-    finally:
-        workers.pool.stop()
 
 
 @cache

@@ -1,10 +1,12 @@
 """Everything that belongs to one visitor. It lives in their session and ends with it."""
 
 import secrets
+import time
 import weakref
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
@@ -15,7 +17,9 @@ _visits: "weakref.WeakValueDictionary[str, Visit]" = weakref.WeakValueDictionary
 
 
 class Visit:
-    def __init__(self) -> None:
+    def __init__(self, session_id: str = "") -> None:
+        self.session_id = session_id
+        self.last_seen = time.monotonic()
         self.token = secrets.token_urlsafe(24)
         """The secret with which the visitor's browser, and no other, reaches this object."""
         self.shelf = Shelf()
@@ -29,9 +33,16 @@ class Visit:
         """For each fixed or edited copy, the name of the tokenizer that it began as."""
         self.benches: dict[str, Any] = {}
         """The server halves of the components on the current page."""
+        self.jobs: dict[str, Any] = {}
         self.messages: list[str] = []
         """What went wrong since the page was last drawn."""
         _visits[self.token] = self
+
+    def end(self) -> None:
+        """Let go of everything. Streamlit may hold on to the empty shell for a while."""
+        del _visits[self.token]
+        self.draft.traces.keep_only([])
+        vars(self).clear()
 
     def chosen_sources(self) -> list[Source]:
         """Never empty: with nothing chosen, the first on the shelf."""
@@ -72,9 +83,14 @@ class Visit:
 
 def current_visit() -> Visit:
     if "visit" not in st.session_state:
-        st.session_state.visit = Visit()
+        context = get_script_run_ctx()
+        st.session_state.visit = Visit(context.session_id if context else "")
     return st.session_state.visit
 
 
 def find_visit(token: str) -> Visit | None:
     return _visits.get(token)
+
+
+def all_visits() -> list[Visit]:
+    return list(_visits.values())

@@ -39,6 +39,11 @@ def entries_of(loaded: Loaded) -> list[tuple[str, int]]:
     return loaded.derived("entries", build)
 
 
+def missing_byte_tokens(loaded: Loaded) -> list[str]:
+    """Of the 256 that byte fallback spells with."""
+    return [token for byte in range(256) if loaded.bare.model.token_to_id(token := f"<0x{byte:02X}>") is None]
+
+
 def is_markup(spelling: str) -> bool:
     """Whether it is named like a control token or a placeholder, such as <s> or [unused7]."""
     return bool(_MARKUP.fullmatch(spelling))

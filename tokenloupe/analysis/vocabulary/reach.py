@@ -140,6 +140,10 @@ def _model_obstacle(loaded: Loaded, spelling: str, token_id: int) -> Obstacle | 
                 if meant.isascii()
                 else None
             )
+    if len(spelling.removeprefix("##")) > (
+        limit := description.model.settings.get("max_input_chars_per_word", len(spelling))
+    ):
+        return Obstacle("model", f"It is longer than `model.max_input_chars_per_word`, which is {limit}.")
     if description.model.kind == "BPE" and not description.model.settings["ignore_merges"]:
         made = loaded.derived("made by merges", lambda: {merge[3] for merge in merges_of(loaded)})
         if spelling not in made and len(Surfaces(description).of(spelling).core) > 1:

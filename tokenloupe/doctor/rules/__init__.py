@@ -3,18 +3,31 @@
 from tokenloupe.doctor.findings import Rule
 from tokenloupe.doctor.rules import (
     added_tokens,
+    conventions,
     failures,
     ids,
     loading,
     reachability,
     round_trip,
     settings,
+    templates,
     unseen_text,
 )
 
 RULES = {
     rule.name: rule
-    for family in (loading, failures, unseen_text, ids, reachability, added_tokens, round_trip, settings)
+    for family in (
+        loading,
+        failures,
+        unseen_text,
+        ids,
+        conventions,
+        reachability,
+        added_tokens,
+        templates,
+        round_trip,
+        settings,
+    )
     for rule in vars(family).values()
     if isinstance(rule, Rule)
 }

@@ -1,20 +1,16 @@
 """Whether added and special tokens are matched, inserted and skipped as their author would expect."""
 
-import re
 from collections.abc import Iterator
 
-from tokenloupe.analysis.vocabulary.entries import space_marks
+from tokenloupe.analysis.vocabulary.entries import is_markup, space_marks
 from tokenloupe.analysis.vocabulary.reach import ids_of_texts
-from tokenloupe.doctor.case import Case, first_of
+from tokenloupe.doctor.case import Case
 from tokenloupe.doctor.findings import Finding, Fix, examples, rule
-from tokenloupe.doctor.patches import add_special_tokens, put, template
+from tokenloupe.doctor.patches import add_special_tokens, put
 from tokenloupe.doctor.rules.ids import inserted_tokens
 from tokenloupe.errors import LibraryError
 from tokenloupe.pipeline.echo import WHOLE, echo_texts
 from tokenloupe.text import counted, quoted
-
-_START = re.compile(r"[<\[]\|?(s|bos|sos|cls|go|start|begin_of_text|startoftext)\|?[>\]]", re.IGNORECASE)
-_END = re.compile(r"[<\[]\|?(/s|eos|sep|end|stop|end_of_text|endoftext)\|?[>\]]", re.IGNORECASE)
 
 
 @rule("Each added token is recognised wherever it stands")
@@ -47,6 +43,26 @@ def added_token_not_matched(case: Case) -> Iterator[Finding]:
             pointers[0],
             missed[contents[0]],
             Fix("Match them before normalization.", [put(pointer, False) for pointer in pointers]),
+        )
+
+
+@rule("Control tokens are recognised next to a word")
+def control_token_needs_spaces(case: Case) -> Iterator[Finding]:
+    """With `single_word`, a token is not matched next to a letter, but control tokens usually stand right against the
+    text. They are then spelled out as ordinary tokens. The fix takes the flag off."""
+    if strict := [
+        token.content
+        for token in case.description.added
+        if token.single_word and token.special and is_markup(token.content)
+    ]:
+        pointers = [f"/added_tokens/{case.added_index(content)}/single_word" for content in strict]
+        fix = Fix("Match them anywhere.", [put(pointer, False) for pointer in pointers])
+        yield Finding(
+            "advice",
+            f"Right after a word, these are not recognised: {examples(strict)}.",
+            pointers[0],
+            case.word + strict[0],
+            fix,
         )
 
 
@@ -135,28 +151,4 @@ def text_marked_special(case: Case) -> Iterator[Finding]:
             pointers[0],
             "".join(plain[:6]),
             Fix("Take the special mark off them.", [put(pointer, False) for pointer in pointers]),
-        )
-
-
-@rule("Start and end tokens, if there are any, are inserted")
-def special_tokens_never_added(case: Case) -> Iterator[Finding]:
-    """Tokens named like a start and an end do nothing unless a post-processor inserts them. That is right if the
-    calling code adds them itself. The fix puts them around every text."""
-    if any(step.kind != "ByteLevel" for step in case.description.stage("post_processor")):
-        return
-    contents = [token.content for token in case.description.added]
-    start, end = first_of(filter(_START.fullmatch, contents)), first_of(filter(_END.fullmatch, contents))
-    if start and end:
-        patch = [put("/post_processor", template(case, start, end))]
-        fix = (
-            None
-            if case.description.stage("post_processor")
-            else Fix(f"Put {quoted(start)} and {quoted(end)} around every text.", patch)
-        )
-        yield Finding(
-            "advice",
-            f"{quoted(start)} and {quoted(end)} are in the vocabulary, but nothing inserts them.",
-            "/post_processor",
-            case.word,
-            fix,
         )

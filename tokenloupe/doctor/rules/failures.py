@@ -44,12 +44,16 @@ def _defuse(case: Case, hazard: Hazard) -> Fix:
     if hazard.moment != "finishing":
         return Fix("Remove the step.", [drop_step(pointer.removesuffix("/length"))])
     processor, form, index = pointer.rsplit("/", 2)
-    item = next(step for step in case.description.steps if step.pointer == processor).settings[form][int(index)]
-    name = item.get("SpecialToken", {}).get("id")
+    items = next(step for step in case.description.steps if step.pointer == processor).settings[form]
+    name = items[int(index)].get("SpecialToken", {}).get("id")
     if name is not None and case.id_of(name) is not None:
         definition = {"id": name, "ids": [case.id_of(name)], "tokens": [name]}
         return Fix(
             "Define the token in the template.", [put(f"{processor}/special_tokens{pointer_to(name)}", definition)]
+        )
+    if name is None and not any(other.get("Sequence", {}).get("id") == "A" for other in items):
+        return Fix(
+            "Name the text `A`.", [put(pointer + ("/seq" if case.description.translated else "/Sequence/id"), "A")]
         )
     return Fix("Take it out of the template.", [remove(pointer)])
 

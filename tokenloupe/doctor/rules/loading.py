@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import jsonpatch
 
+from tokenloupe.analysis.vocabulary.entries import missing_byte_tokens
 from tokenloupe.config.diagnosis import broken_merges
 from tokenloupe.config.document import open_tokenizer
 from tokenloupe.config.problems import Unloadable
@@ -46,6 +47,11 @@ def _repair(document: Json, problem: Unloadable) -> Fix | None:
 def _mend(document: Json, pointer: str) -> Fix | None:
     model = document["model"]
     if pointer.startswith("/model/merges/"):
+        prefix = model.get("continuing_subword_prefix")
+        if prefix and not broken_merges(model | {"continuing_subword_prefix": None}, model["vocab"]):
+            return Fix(
+                "Clear the prefix, which the merges do not use.", [put("/model/continuing_subword_prefix", None)]
+            )
         return Fix(
             "Remove the merges that cannot be made.",
             [remove(f"/model/merges/{index}") for index in reversed(broken_merges(model, model["vocab"]))],
@@ -69,7 +75,7 @@ def _mend(document: Json, pointer: str) -> Fix | None:
 @rule("Nothing known keeps `tokenizers` 1.x from loading it")
 def refused_by_version_1(case: Case) -> Iterator[Finding]:
     """`tokenizers` 1.x, which an unpinned install brings, refuses some files that 0.23 takes: those with an empty
-    model vocabulary, and some sequences of pre-tokenizers. The fix copies the added tokens into the vocabulary."""
+    model vocabulary, incomplete byte fallback, or certain sequences of pre-tokenizers. The fix fills the vocabulary."""
     if case.description.translated:
         return
     if not any(spelling for spelling, _ in case.entries[: len(case.original["model"]["vocab"])]):
@@ -80,6 +86,13 @@ def refused_by_version_1(case: Case) -> Iterator[Finding]:
             "/model/vocab",
             fix=fix if fix.patch else None,
         )
+    if (
+        case.model.kind == "BPE"
+        and case.model.settings["byte_fallback"]
+        and (missing := missing_byte_tokens(case.loaded))
+    ):
+        message = f"`tokenizers` 1.x refuses this file, because byte fallback lacks {len(missing)} of its 256 entries."
+        yield Finding("advice", message, "/model/vocab", fix=Fix("Add them, with new ids.", add_entries(case, missing)))
     steps = case.description.stage("pre_tokenizer")
     for index, step in enumerate(steps):
         after_split = [other.kind for other in steps[:index]] == ["WhitespaceSplit"]

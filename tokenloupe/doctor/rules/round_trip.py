@@ -1,8 +1,10 @@
 """Whether decoding leads back to the text. Folded case and collapsed whitespace are by design."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
+from tokenloupe.analysis.probes import SENTENCES
 from tokenloupe.analysis.vocabulary.entries import space_marks
 from tokenloupe.config.assembly import assemble
 from tokenloupe.config.steps import Json
@@ -11,6 +13,7 @@ from tokenloupe.doctor.findings import Finding, Fix, examples, rule
 from tokenloupe.doctor.patches import put, regex
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.decoding import decode
+from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import counted, quoted
 
 _BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
@@ -138,6 +141,56 @@ def round_trip_changes_ids(case: Case) -> Iterator[Finding]:
             _decoder_fix(case, partial(_survives, case)),
         )
         return
+
+
+def _faithful_trips(case: Case) -> Iterator[tuple[str, str, str]]:
+    """For a tokenizer that keeps spaces: texts that it knows, with what they should decode to and what they do."""
+    description, marks = case.description, space_marks(case.description)
+    if description.affixed or not (description.byte_level or marks) or not description.stage("decoder") or _leak(case):
+        return
+    plain = [
+        f"{case.word} {token.content} {case.word}"
+        for token in description.added
+        if not token.special or token.content.isspace()
+    ]
+    for text in (f"{case.word} {case.word}", *SENTENCES, f"{case.word}\n{case.word}", *plain[:200]):
+        trace = case.trace(text)
+        if trace.error or trace.fate_counts[Fate.UNKNOWN] or trace.fate_counts[Fate.LOST]:
+            continue
+        # What the normalizer changes is by design.
+        expected = case.loaded.bare.normalizer.normalize_str(text) if trace.rewrites else text
+        if any(step.kind == "ByteLevel" for step in description.stage("normalizer")):
+            expected = case.surface_of(expected).text
+        for mark in marks:
+            expected = expected.replace(mark, " ")
+        with suppress(Refusal):
+            yield text, expected, decode(case.loaded, trace.tokens.ids)
+
+
+@rule("A tokenizer that keeps spaces gives the text back")
+def decoding_changes_text(case: Case) -> Iterator[Finding]:
+    """Byte-level and Metaspace tokenizers are meant to decode to the text that they were given. A split that drops or
+    spaces out parts, a token that swallows the spaces beside it, or text marked special all break that."""
+    for text, expected, decoded in _faithful_trips(case):
+        if decoded.split() != expected.split() and "\ufffd" not in decoded:
+            yield Finding(
+                "warning",
+                f"{quoted(text)} has nothing unknown in it, but decodes to {quoted(decoded)}.",
+                "/decoder",
+                text,
+            )
+            return
+
+
+@rule("Decoding takes the first space mark out again")
+def decoding_adds_space(case: Case) -> Iterator[Finding]:
+    """Where encoding puts a space mark before the text, the decoder should drop it again, or every decoded text starts
+    with a space."""
+    text, _, decoded = next(_faithful_trips(case), ("", "", ""))
+    if decoded.startswith(" ") and not text.startswith(" ") and not case.description.byte_level:
+        yield Finding(
+            "advice", f"{quoted(text)} decodes to {quoted(decoded)}, with a space in front.", "/decoder", text
+        )
 
 
 @rule("Each added token decodes to itself")

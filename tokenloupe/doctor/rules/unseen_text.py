@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from tokenloupe.analysis.probes import UNSEEN
+from tokenloupe.analysis.vocabulary.entries import missing_byte_tokens
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS, UTF8_BYTES
 from tokenloupe.doctor.case import Case, first_of
 from tokenloupe.doctor.findings import Finding, Fix, examples, rule
-from tokenloupe.doctor.patches import add_entries, next_id, put, regex
+from tokenloupe.doctor.patches import add_entries, decode_bytes, next_id, put, regex
 from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import counted, quoted
 
@@ -46,6 +47,10 @@ def _missing_bytes(case: Case) -> dict[int, list[str]]:
     return {byte: entries for byte, entries in lacking.items() if entries}
 
 
+def _position(case: Case) -> str:
+    return " for the inside or the end of a word" if case.description.affixed else ""
+
+
 def _strangers(case: Case) -> Iterator[str]:
     """Texts with something in them that the vocabulary may lack, the most natural first."""
     word, other = (case.words * 2 or ["a", "a"])[:2]
@@ -63,9 +68,12 @@ def _with_fate(case: Case, fate: Fate) -> str | None:
 
 def _add_bytes(case: Case) -> Fix:
     entries = [entry for entries in _missing_bytes(case).values() for entry in entries]
+    if not case.description.byte_level:
+        # 1.x wants all 256, even those that UTF-8 never uses.
+        entries = missing_byte_tokens(case.loaded)
     return Fix(
         f"Add the {counted(len(entries), 'missing byte entry', 'missing byte entries')}, with new ids.",
-        add_entries(case, entries),
+        add_entries(case, entries) + ([] if case.description.byte_level else decode_bytes(case)),
     )
 
 
@@ -149,8 +157,8 @@ def bytes_missing(case: Case) -> Iterator[Finding]:
     if (missing := _missing_bytes(case)) and (witness := _with_fate(case, Fate.UNKNOWN)):
         promise = "The model is byte-level" if case.description.byte_level else "`model.byte_fallback` is on"
         message = (
-            f"{promise}, but {counted(len(missing), 'byte has', 'bytes have')} no entry, so some characters still"
-            " become unknown."
+            f"{promise}, but {counted(len(missing), 'byte lacks', 'bytes lack')} an entry{_position(case)}, so some"
+            " characters still become unknown."
         )
         yield Finding("warning", message, "/model/vocab", witness, _add_bytes(case))
 

@@ -26,7 +26,7 @@ _BLOCK_CHARACTERS = 1 << 18
 
 
 def _content_lines(context: Context) -> list[str]:
-    return [line for line in map(str.strip, [*context.head.split("\n"), context.next_line]) if line]
+    return [line for line in map(str.strip, [*re.split("[\n\0\ufeff]", context.head), context.next_line]) if line]
 
 
 def _reads_as_sequence(line: str) -> bool:
@@ -79,6 +79,8 @@ def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:
 def _unwrapped(file: TextIO) -> Iterator[str]:
     """FASTA's lines without comments, and with wrapped ones joined in bulk, which is several times faster."""
     while block := file.read(_BLOCK_CHARACTERS) + file.readline():
+        # Both stand between files that were joined.
+        block = block.replace("\ufeff>", ">").replace("\0", "")
         if any(mark in block for mark in ";!#\t"):
             yield from filterfalse(_COMMENT.match, io.StringIO(block))
             continue

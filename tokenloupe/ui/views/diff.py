@@ -75,4 +75,10 @@ def _draw_examples(visit: Visit, first: Source, second: Source, found: Diff) -> 
                 h("span.bad", "raises") if ids is None else shorten(str(ids), 44)
                 for ids in (example.first, example.second)
             )
-            show(h("p", literal(example.text, 44), h("span.muted", " · ", before, " → ", after)))
+            show(
+                h(
+                    "p",
+                    literal(example.text, 44),
+                    h("span.muted", " paired with itself" * example.as_pair, " · ", before, " → ", after),
+                )
+            )

@@ -1,13 +1,14 @@
-"""The two other ways in: `streamlit run app.py`, and the wheel."""
+"""The server's life: started by `streamlit run` or from the wheel, left by visitors, and stopped."""
 
 import os
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
 
-from tests.browser.driving import settled, spans
+from tests.browser.driving import editor, settled, spans
 from tests.needs import unavailable
 from tests.serving import ROOT, free_port, running, serving
 
@@ -41,3 +42,17 @@ def test_the_wheel_runs_from_any_folder(visit, installed, tmp_path):
     assert subprocess.check_output(where, text=True, **options).startswith(str(installed))
     with serving(program=[installed / "bin" / "tokenloupe"], **options) as server:
         assert spans(settled(visit(at=server, tokenizer="grascii", text="SH"))) == [("SH", "token", [20], 0, 2)]
+
+
+def test_a_visit_is_forgotten_once_its_visitor_has_left(visit):
+    with serving(env=os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}) as server:
+        page = settled(visit(at=server))
+        with page.expect_request("**/scene?*") as sent:
+            editor(page).press("A")
+        address, headers = f"{server.url}/tokenloupe/explore/scene", sent.value.headers
+        assert page.request.post(address, headers=headers).ok
+        page.goto("about:blank")
+        deadline = time.monotonic() + 30
+        while page.request.post(address, headers=headers).ok:
+            assert time.monotonic() < deadline
+            time.sleep(0.3)

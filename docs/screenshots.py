@@ -1,4 +1,4 @@
-"""Regenerates the pictures in docs/images: `make screenshots`."""
+"""Regenerates the pictures in docs/images: `make docs`."""
 
 from urllib.parse import urlencode
 
@@ -8,6 +8,8 @@ from tests.serving import ROOT, chromium, serving
 PICTURES: dict[str, tuple[str, dict, str | None]] = {
     "explore": ("", {"tokenizer": "grascii", "text": "A-K-X-e-NT-SH"}, '[data-fate][data-start="4"]'),
     "compare": ("compare", {}, '[data-track="grascii"] [data-start="8"]'),
+    "explain": ("explain", {"tokenizer": "openai-community/gpt2"}, '[data-key*="Back"]'),
+    "doctor": ("doctor", {"tokenizer": "otsl"}, "button:has-text('Show fix')"),
 }
 
 

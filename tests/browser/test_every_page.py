@@ -1,0 +1,92 @@
+"""What must hold on all pages alike."""
+
+import csv
+import io
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests import hostile
+from tests.browser.driving import downloaded, go_to, paste, settled, share, tracks, upload
+
+# For each page, something that shows only once it is fully drawn.
+PAGES = {
+    "Explore": ".tl-line[data-row]",
+    "Compare": ".js-plotly-plot",
+    "Explain": ".tl-narration",
+    "Learn": ".tl-line[data-row]",
+    "Vocabulary": ".js-plotly-plot",
+    "Doctor": ".tl-finding",
+    "Diff": ".tl-notice",
+    "Corpus": ".js-plotly-plot",
+}
+
+
+def drawn(page, title):
+    go_to(page, title)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.locator(PAGES[title]).first).to_be_visible()
+    return page
+
+
+def assert_nothing_planted(page):
+    assert page.locator('[src*="planted"], [href*="planted"], [onerror], .katex').count() == 0
+
+
+def test_other_peoples_text_stays_text(visit):
+    page = visit()
+    requests = []
+    page.on("request", lambda request: request.resource_type == "image" and requests.append(request.url))
+    name = hostile.FILE_NAME
+    upload(settled(page), (f"{name}.json", hostile.tokenizer()), (f"{name}2.json", hostile.tokenizer("2")))
+    paste(page, hostile.TEXT)
+    tracks(settled(page, len(hostile.TEXT))).press("Home")
+    for cell in (cell for row in csv.reader(io.StringIO(downloaded(share(page), "CSV").decode())) for cell in row):
+        assert not cell.startswith(("=", "+", "-", "@"))
+    assert b"<img" not in downloaded(page, "HTML")
+
+    page.get_by_role("button", name="Input").click()
+    page.locator("input[type=file]").set_input_files(
+        {"name": f"{name}.jsonl", "mimeType": "text/plain", "buffer": hostile.RECORDS}
+    )
+    expect(page.locator(".tl-record-name")).to_have_text(hostile.PAYLOADS[0])
+    assert_nothing_planted(page)
+    page.keyboard.press("Escape")
+    for title in [title for title in PAGES if title not in ("Explore", "Learn")]:
+        expect(drawn(page, title).get_by_test_id("stMain")).to_contain_text("<img src=planted>")
+        assert_nothing_planted(page)
+    expect(page.locator(".xtick").filter(has_text="<img·src=")).not_to_have_count(0)
+    assert [url for url in requests if "planted" in url] == []
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_our_own_markup_has_no_serious_accessibility_finding(visit, scheme):
+    page = settled(visit(scheme=scheme, tokenizer="otsl", text="<ched>a<lcel><nl><xcel>[UNK]<nl>"))
+    tracks(page).press("End")
+    findings = []
+    for title in PAGES:
+        results = Axe().run(drawn(page, title), context=".tl-root").response
+        assert results["passes"]
+        findings += [
+            (title, violation["id"], violation["nodes"][0]["html"][:200], violation["nodes"][0]["failureSummary"])
+            for violation in results["violations"]
+            if violation["impact"] in ("serious", "critical")
+        ]
+    assert findings == []
+
+
+def test_no_page_is_wider_than_a_phone(visit):
+    page = settled(visit())
+    for title in PAGES:
+        page.set_viewport_size({"width": 1280, "height": 900})
+        drawn(page, title).set_viewport_size({"width": 400, "height": 800})
+        page.wait_for_function(
+            "main => main.scrollWidth <= main.clientWidth", arg=page.get_by_test_id("stMain").element_handle()
+        )
+
+
+def test_a_request_without_the_visits_secret_reaches_nothing(visit, server):
+    page = settled(visit(text="private"))
+    for headers in ({}, {"X-Tokenloupe-Visit": "guess"}):
+        assert page.request.post(f"{server.url}/tokenloupe/explore/scene", headers=headers).status == 404
