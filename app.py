@@ -22,9 +22,9 @@ def main() -> None:
     # Lessons bring their own tokenizers.
     if page.title != "Learn":
         draw_picker(visit, page.title)
-    write_address(visit)
     shell.show_messages(visit)
     page.run()
+    write_address(visit, page.title)
 
 
 app = st.App(main, routes=routes(), lifespan=lifespan)

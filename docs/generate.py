@@ -24,7 +24,7 @@ def _rules() -> str:
 
 
 def _commands() -> str:
-    root = click.Context(main, info_name="tokenloupe", terminal_width=100)
+    root = click.Context(main, info_name="tokenloupe", terminal_width=100, **main.context_settings)
     sections = []
     for name in main.list_commands(root):
         command = main.get_command(root, name)

@@ -62,6 +62,11 @@ def quoted(text: str, length: int = 40) -> str:
     return "`" + visible(shorten(text, length)).replace("`", "ˋ") + "`" if text else "the empty string"
 
 
+def named(name: str) -> str:
+    """A name of a file, record or tokenizer, as it stands in a message: its spaces need no showing."""
+    return "`" + visible(shorten(name, 200), keep_spaces=True).replace("`", "ˋ") + "`"
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

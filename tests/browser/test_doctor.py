@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import downloaded, editor, go_to, paste, settled, showing, spans
+from tests.browser.driving import downloaded, editor, go_to, paste, settled, showing, spans, upload
 from tests.builders import library
 from tokenloupe.config.find import bundled
 
@@ -70,3 +70,11 @@ def test_vocabulary_is_searched_exported_and_asked(visit):
     page.get_by_label("Why is this string").fill("N-T")
     expect(page.get_by_text("no token crosses such a split")).to_contain_text("Pre-tokenizer: Split")
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
+
+
+def test_an_upload_on_diff_becomes_its_second_side_and_can_be_swapped(visit):
+    page = visit("diff", tokenizer=["otsl", "protein"])
+    upload(page, ("mine.json", bundled()["otsl"].data))
+    expect(page.get_by_text("They are the same tokenizer")).to_be_visible()
+    press(page, "Swap")
+    expect(page.get_by_text("mine → otsl")).to_be_visible()

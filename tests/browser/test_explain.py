@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import editor, settled, showing, tracks
+from tests.browser.driving import editor, go_to, settled, showing, tracks
 from tests.builders import library
 from tests.needs import hub
 from tokenloupe.ui.learn.material import lessons
@@ -82,10 +82,14 @@ def test_a_lesson_has_a_live_example_and_a_computed_answer(visit, slug):
 
 def test_trained_tokenizers_download_and_open_in_compare(visit):
     page = visit("learn", lesson="train")
+    page.get_by_text("Made-up DNA").click()
+    expect(page.get_by_role("region", name="Merges")).not_to_contain_text("the")
+    go_to(page, "Explore")
+    go_to(page, "Learn")
     expect(page.locator(".js-plotly-plot")).to_be_visible()
     expect(page.get_by_role("region", name="Merges")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="tokenizer.json").first.click()
-    assert library(download.value.path().read_bytes()).get_vocab_size() == 200
+    assert library(download.value.path().read_bytes()).encode("GATTACA").ids.count(0) == 0
     press(page, "Compare all four")
     showing(page, "my-bpe")

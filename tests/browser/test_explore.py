@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -123,3 +124,15 @@ def test_graphemes_stay_whole_and_right_to_left_text_reads_from_the_right(visit)
     assert [(span[0], len(span[2])) for span in spans(page)][:3] == [("A", 1), ("👩‍🔬", 3), ("e\u0301", 2)]
     first, second = (tracks(page).get_by_text(letter).bounding_box()["x"] for letter in "של")
     assert first > second
+
+
+def test_a_reload_keeps_the_text_and_back_leaves_the_page(visit):
+    page = type_over(visit(text="linked"), "MKT")
+    assert "text=" not in page.url
+    page.reload()
+    expect(editor(page)).to_have_value("MKT")
+    go_to(page, "Explain")
+    pick(page, "grascii")
+    expect(page).to_have_url(re.compile(r"/explain\?tokenizer=grascii$"))
+    page.go_back()
+    expect(page).to_have_title("Explore · Tokenloupe")

@@ -55,6 +55,9 @@ def test_an_opened_table_asks_for_its_column_and_follows_to_compare(visit):
     page.keyboard.press("Escape")
     page.get_by_label("Column").select_option("b")
     assert shown(page, 2) == "NA"
+    type_over(page, "W")
+    page.get_by_role("button", name="Back to").click()
+    assert shown(page, 2) == "NA"
     go_to(page, "Compare")
     expect(page.locator("[data-track]")).to_have_count(4)
     page.get_by_role("button", name="Next record").click()

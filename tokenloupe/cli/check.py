@@ -17,7 +17,7 @@ from tokenloupe.doctor.findings import Finding, Report
 from tokenloupe.doctor.mending import fix_rules
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.errors import Refusal
-from tokenloupe.text import counted, quoted
+from tokenloupe.text import counted, named, quoted
 
 _COLOURS = {"error": "red", "warning": "yellow", "advice": "blue"}
 
@@ -52,7 +52,7 @@ def _write_fixed(source: Source, rules: tuple[str, ...], output: Path) -> Source
     try:
         output.write_bytes(mended.source.data)
     except OSError as error:
-        raise Refusal(f"{quoted(str(output), 200)} cannot be written: {error.strerror}.") from None
+        raise Refusal(f"{named(str(output))} cannot be written: {error.strerror}.") from None
     remark(
         f"Wrote {output}."
         + (f" Can a model trained with the original use it? {mended.diff.sentence}" if mended.diff else "")

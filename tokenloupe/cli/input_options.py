@@ -13,7 +13,8 @@ from tokenloupe.cli.terminal import remark
 from tokenloupe.errors import Refusal
 from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.reader import FORMATS, Reader, Reading
-from tokenloupe.text import quoted
+from tokenloupe.inputs.records import NeedsColumn
+from tokenloupe.text import named
 
 
 def input_options(command: Callable) -> Callable:
@@ -39,11 +40,14 @@ def opened(file: str, reading: Reading, otherwise: str) -> Iterator[Reader]:
     try:
         stream = sys.stdin.buffer if file == "-" else Path(file).open("rb")  # noqa: SIM115
     except OSError as error:
-        raise Refusal(f"{quoted(file, 200)} cannot be read: {error.strerror}.") from None
+        raise Refusal(f"{named(file)} cannot be read: {error.strerror}.") from None
     with stream:
         reader = Reader(stream, reading, file, otherwise)
         if reading.read_as == "auto" and reader.format != otherwise:
             remark(f"Read as {FORMATS[reader.format].title}; --read-as overrides that.")
-        yield reader
+        try:
+            yield reader
+        except NeedsColumn as problem:
+            raise Refusal(f"{problem} Name it with `--column`.") from None
     for note in reader.context.notes:
         remark(note)

@@ -7,7 +7,7 @@ from tokenloupe.config.about import About, read_about
 from tokenloupe.config.hub import download, is_hub_id
 from tokenloupe.config.source import Origin, Source, check_size
 from tokenloupe.errors import Refusal
-from tokenloupe.text import quoted
+from tokenloupe.text import named
 
 FILE_NAME = "tokenizer.json"
 SERVED_VARIABLE = "TOKENLOUPE_SERVED"
@@ -31,8 +31,8 @@ def read_path(path: Path, origin: Origin = "file") -> Source:
         data = file.read_bytes()
     except OSError as error:
         if path.is_dir() and not file.exists():
-            raise Refusal(f"The folder {quoted(str(path), 200)} holds no `{FILE_NAME}`.") from None
-        raise Refusal(f"{quoted(str(path), 200)} cannot be read: {error.strerror}.") from None
+            raise Refusal(f"The folder {named(str(path))} holds no `{FILE_NAME}`.") from None
+        raise Refusal(f"{named(str(path))} cannot be read: {error.strerror}.") from None
     if file.name != FILE_NAME:
         return Source(file.stem, data, origin, About(), str(file))
     name = file.parent.resolve().name or file.stem
@@ -57,4 +57,4 @@ def find(name: str) -> Source:
 
 
 def _no_such(name: str) -> str:
-    return f"{quoted(name, 200)} is no file, folder or bundled tokenizer ({', '.join(bundled())})."
+    return f"{named(name)} is no file, folder or bundled tokenizer ({', '.join(bundled())})."

@@ -52,12 +52,14 @@ def download(name: str, anonymous: bool = False, on_progress: Callable[[float], 
     # The cache may hold gated files, and the client falls back on it when the Hub says no.
     with tempfile.TemporaryDirectory() if anonymous else nullcontext() as cache:
         try:
+            offline = not _answers(repository, revision)
             path = huggingface_hub.hf_hub_download(
                 repository,
                 "tokenizer.json",
                 revision=revision or None,
                 token=False if anonymous else None,
                 cache_dir=cache,
+                local_files_only=offline,
                 tqdm_class=Progress,
             )
         except Refusal:
@@ -66,6 +68,18 @@ def download(name: str, anonymous: bool = False, on_progress: Callable[[float], 
             # The client lets its HTTP library's errors through, which share no narrower type with its own.
             raise Refusal(_explain(error, repository, revision, anonymous)) from None
         return Source(name, Path(path).read_bytes(), "hub", location=name)
+
+
+def _answers(repository: str, revision: str) -> bool:
+    """Whether the Hub answers at all, even with a no. The download itself would retry for half a minute."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+
+    address = hf_hub_url(repository, "tokenizer.json", revision=revision or None)
+    try:
+        get_hf_file_metadata(address, token=False)
+    except Exception as error:
+        return isinstance(error, errors.HfHubHTTPError)
+    return True
 
 
 def _explain(error: BaseException, repository: str, revision: str, anonymous: bool) -> str:

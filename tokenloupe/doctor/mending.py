@@ -1,6 +1,7 @@
 """Applying fixes and edits to the user's own document. The library never writes it."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 
 import jsonpatch
@@ -19,6 +20,7 @@ from tokenloupe.doctor.rules import RULES
 from tokenloupe.errors import Refusal
 from tokenloupe.text import quoted
 
+_COPY_MARKS = re.compile(r" \((fixed|edited)\)( \(\d+\))?$")
 _BULK = ("vocab", "merges")
 _MOST_FINDINGS_OF_A_RULE = 20
 
@@ -64,7 +66,7 @@ def _diff_if_loadable(original: Source, mended: Source) -> Diff | None:
 
 
 def _patched(source: Source, patch: Patch, label: str) -> Source:
-    name = f"{source.name.removesuffix(f' ({label})')} ({label})"
+    name = f"{_COPY_MARKS.sub('', source.name)} ({label})"
     return replace(
         source, name=name, data=workers.run_plain(apply_patch, source.data, patch), origin="made", location=""
     )

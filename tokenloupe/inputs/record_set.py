@@ -9,7 +9,7 @@ from tokenloupe.arrays import Strings
 from tokenloupe.inputs.reader import Reader, Reading
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class DataFile:
     name: str
     data: bytes = field(repr=False)

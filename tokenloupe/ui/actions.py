@@ -35,11 +35,11 @@ def run_bench(visit: Visit, bench: Bench, rerun_when_settled: bool = False) -> N
         case {"name": "reset options", "tokenizer": str(name)}:
             visit.options.pop(name, None)
         case {"name": "read as", "value": str(format)} if format in ("auto", *FORMATS):
-            draft.read(replace(draft.reading, read_as=format, column=None))
+            draft.place().read(format)
         case {"name": "column", "value": str(column)}:
-            draft.read(replace(draft.reading, column=column or None))
+            draft.place().read(draft.place().read_as, column or None)
         case {"name": "record", "number": int(number)} if number >= 0:
-            draft.record = number
+            draft.place().record = number
         case {"name": "find record", "value": str(query)} if query:
             _find_record(visit, draft, query)
         case {"name": "show file"} if draft.file:
@@ -59,4 +59,4 @@ def _find_record(visit: Visit, draft: Draft, query: str) -> None:
     if found is None:
         visit.messages.append(f"No record's name holds {quoted(query)}.")
     else:
-        draft.record = found
+        draft.place().record = found

@@ -6,7 +6,9 @@ from tokenloupe import limits
 from tokenloupe.config.hub import is_hub_id
 from tokenloupe.errors import Refusal
 from tokenloupe.inputs.reader import AS_GIVEN
-from tokenloupe.text import quoted
+from tokenloupe.text import named
+from tokenloupe.ui.bench.mount import browser_module
+from tokenloupe.ui.bench.routes import base_path
 from tokenloupe.ui.bring import fetch
 from tokenloupe.ui.links import options_in, reading_in
 from tokenloupe.ui.shelf import served
@@ -19,7 +21,7 @@ def read_address(visit: Visit) -> None:
     if st.session_state.get("address read"):
         return
     query = st.query_params
-    visit.chosen = []
+    visit.chosen, visit.lesson = [], query.get("lesson", "")
     for name in list(dict.fromkeys(query.get_all("tokenizer") or served()))[:_MOST_TOKENIZERS]:
         try:
             visit.chosen.append(_find(visit, name))
@@ -30,8 +32,9 @@ def read_address(visit: Visit) -> None:
             visit.draft.replace(query["text"])
         reading, record = reading_in(query.to_dict(), query.get_all("prepare"))
         if reading != AS_GIVEN or record:
-            visit.draft.read(reading)
-            visit.draft.record = record
+            visit.draft.set_steps(reading.prepare)
+            visit.draft.place().read(reading.read_as, reading.column)
+            visit.draft.place().record = record
         visit.second = query.get("second", "")[: limits.SECOND_TEXT_CHARACTERS]
         visit.options[visit.chosen_sources()[0].name] = options_in(query.to_dict())
     except Refusal as refusal:
@@ -45,11 +48,12 @@ def _find(visit: Visit, name: str) -> str:
     if "/" in name and is_hub_id(name):
         return fetch(visit, name).name
     raise Refusal(
-        f"The link names {quoted(name)}, which is not here. If it was an upload, it stayed with its visitor: add the"
+        f"The link names {named(name)}, which is not here. If it was an upload, it stayed with its visitor: add the"
         " file again."
     )
 
 
-def write_address(visit: Visit) -> None:
-    if st.query_params.get_all("tokenizer") != visit.chosen:
-        st.query_params["tokenizer"] = visit.chosen
+def write_address(visit: Visit, page: str) -> None:
+    query = {"tokenizer": visit.chosen, "lesson": [visit.lesson] if page == "Learn" else []}
+    with st.container(key="unseen-address"):
+        browser_module("address")(key="address", data={"base": base_path(), "page": page, "query": query})

@@ -11,17 +11,18 @@ from tokenloupe import limits
 from tokenloupe.config.hub import SUGGESTED
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
-from tokenloupe.text import quoted, shorten, visible
+from tokenloupe.text import named, shorten, visible
 from tokenloupe.ui.markup import markdown_label
 from tokenloupe.ui.shell import show_error
 from tokenloupe.ui.visit import Visit
 
 
 @st.dialog("Your own tokenizer", width="medium", on_dismiss="rerun")
-def bring_dialog(visit: Visit, several: bool) -> None:
+def bring_dialog(visit: Visit, most: int | None) -> None:
+    """`most` is how many tokenizers the page behind it shows."""
     upload, hub, paste = st.tabs(["Upload", "From the Hub", "Paste JSON"])
     with upload:
-        _upload(visit, several)
+        _upload(visit, most)
     with hub, st.form("hub", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("Hub id", placeholder="openai-community/gpt2").strip()
@@ -30,11 +31,11 @@ def bring_dialog(visit: Visit, several: bool) -> None:
         with st.container(horizontal=True):
             suggested = [hub_id for title, hub_id in SUGGESTED.items() if st.form_submit_button(title, help=hub_id)]
         if wanted := next(iter(suggested), asked):
-            _take(visit, several, lambda: fetch(visit, wanted))
+            _take(visit, most, lambda: fetch(visit, wanted))
     with paste, st.form("paste", border=False):
         text = st.text_area("The contents of a tokenizer.json", height=160)
         if st.form_submit_button("Add", type="primary"):
-            _take(visit, several, lambda: visit.shelf.add(Source("pasted", text.encode(errors="replace"))))
+            _take(visit, most, lambda: visit.shelf.add(Source("pasted", text.encode(errors="replace"))))
 
     for name in visit.shelf.own:
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
@@ -62,7 +63,7 @@ def take_upload(file: UploadedFile) -> bytes:
     return file.getvalue()
 
 
-def _upload(visit: Visit, several: bool) -> None:
+def _upload(visit: Visit, most: int | None) -> None:
     # A new key empties the uploader, so that each file is taken once.
     round_number = st.session_state.setdefault("uploads", 0)
     files = st.file_uploader(
@@ -80,14 +81,14 @@ def _upload(visit: Visit, several: bool) -> None:
         try:
             added.append(visit.shelf.add(Source(name, take_upload(file))).name)
         except Refusal as refusal:
-            visit.messages.append(f"{quoted(file.name)} was not added. {refusal}")
-    visit.choose_new(added, several)
+            visit.messages.append(f"{named(file.name)} was not added. {refusal}")
+    visit.choose_new(added, most)
     st.rerun()
 
 
-def _take(visit: Visit, several: bool, add: Callable[[], Source]) -> None:
+def _take(visit: Visit, most: int | None, add: Callable[[], Source]) -> None:
     try:
-        visit.choose_new([add().name], several)
+        visit.choose_new([add().name], most)
     except Refusal as refusal:
         show_error(str(refusal))
     else:

@@ -11,7 +11,7 @@ from tokenloupe.errors import Refusal
 from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.reader import FORMATS, Reading
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
-from tokenloupe.text import quoted
+from tokenloupe.text import named, quoted
 from tokenloupe.ui.draft import Draft
 
 # Servers refuse longer addresses. The part after # never reaches them, nor their logs.
@@ -32,16 +32,16 @@ def make_link(
     defaults = asdict(AS_IN_FILE)
     query: dict[str, Any] = {"tokenizer": [source.name for source in sources]}
     query |= {name: value for name, value in asdict(options).items() if value != defaults[name]}
-    text, reading = draft.text, draft.reading
+    text, reading = draft.text, draft.reading()
     # Of an opened file, only the record on show travels.
     read = (
         {"read_as": "text"}
         if draft.shows_file
-        else {"read_as": reading.read_as, "column": reading.column, "record": draft.record}
+        else {"read_as": reading.read_as, "column": reading.column, "record": draft.place().record}
     )
     query |= {name: value for name, value in read.items() if value and value != "auto"} | {"prepare": reading.prepare}
     left_behind = [
-        f"{quoted(source.name)} is yours alone and cannot travel in a link. Send its file too."
+        f"{named(source.name)} is yours alone and cannot travel in a link. Send its file too."
         for source in sources
         if source.origin in ("upload", "made")
     ]

@@ -44,7 +44,7 @@ def open_text(visit: Visit, text: str, page: str) -> None:
     open_page(page)
 
 
-def loadable(sources: list[Source]) -> list[Source]:
+def loadable(visit: Visit, sources: list[Source]) -> list[Source]:
     """Those that load. Of each other, this says on the page why not."""
     usable = []
     for source in sources:
@@ -53,6 +53,9 @@ def loadable(sources: list[Source]) -> list[Source]:
             usable.append(source)
         except Refusal as refusal:
             show(failure(source.name, refusal))
+            if st.button("Open in Doctor", key=f"doctor {source.name}", size="small"):
+                visit.choose_first(source.name)
+                open_page("doctor")
     return usable
 
 

@@ -24,7 +24,9 @@ class Visit:
         """The secret with which the visitor's browser, and no other, reaches this object."""
         self.shelf = Shelf()
         self.chosen: list[str] = []
+        self.diff_order: list[str] = []
         self.draft = Draft("main")
+        self.lesson = ""
         self.lesson_drafts: dict[str, Draft] = {}
         self.options: dict[str, Options] = {}
         """By tokenizer, because one file's departures make no sense for another."""
@@ -54,10 +56,14 @@ class Visit:
         others = [other for other in self.chosen if other != name]
         self.chosen = [name, *others] if len(self.chosen) > 1 else [name]
 
-    def choose_new(self, names: list[str], several: bool) -> None:
-        """Show tokenizers that were just added: in the comparison, or the first of them by itself."""
-        if several or len(names) > 1:
-            self.chosen = list(dict.fromkeys([*self.chosen, *names] if several else names))
+    def choose_new(self, names: list[str], most: int | None) -> None:
+        """Show tokenizers that were just added, on a page that has room for so many."""
+        if most is None:
+            self.chosen = list(dict.fromkeys([*self.chosen, *names]))
+        elif names[1:]:
+            self.chosen = names
+        elif names and most == 2:
+            self.chosen = list(dict.fromkeys([self.chosen_sources()[0].name, *names]))
         elif names:
             self.choose_first(names[0])
 

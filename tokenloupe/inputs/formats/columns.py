@@ -34,9 +34,7 @@ def choose(columns: list[str], context: Context) -> tuple[int, int | None]:
             if context.column and not found
             else "Which column holds the text is not clear"
         )
-        raise NeedsColumn(
-            f"{problem}. Choose one of {', '.join(map(quoted, columns[:20]))} (`--column`).", tuple(columns)
-        )
+        raise NeedsColumn(f"{problem}. Choose one of {', '.join(map(quoted, columns[:20]))}.", tuple(columns))
     context.column = columns[found[0]]
     return found[0], next((index for index in matching(columns, NAME_COLUMNS) if index != found[0]), None)
 

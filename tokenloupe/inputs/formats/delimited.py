@@ -125,8 +125,6 @@ def read_csv(file: TextIO, context: Context) -> Iterator[Record]:
             empty += not row[text]
             yield record_of(number, row[name] if name is not None and name < len(row) else None, row[text])
         if empty:
-            context.notes.append(
-                f"{counted(empty, 'row')} with nothing under {quoted(columns[text])} became empty records."
-            )
+            context.notes.append(f"Empty records, with nothing under {quoted(columns[text])}: {empty:,}.")
     except csv.Error as error:
         raise Refusal(f"The quotes of this table are broken at line {reader.line_num:,}: {error}.") from None

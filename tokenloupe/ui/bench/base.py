@@ -69,9 +69,7 @@ class Bench:
     def stamp(self) -> str:
         """Changes whenever the browser should ask for a new scene."""
         digests = tuple((source.name, source.digest) for source in self.sources)
-        draft = self.draft
-        reading = (draft.revision, draft.reading, draft.record, draft.file, draft.shows_file)
-        return f"{hash((self.name, draft.name, digests, self.options, self.second, reading)):x}"
+        return f"{hash((self.name, digests, self.options, self.second, self.draft.name, self.draft.state())):x}"
 
     def futures(self, text: str) -> list[Future[Trace]]:
         return [self.draft.traces.trace(source, text, self.options, self.second) for source in self.sources]
@@ -139,7 +137,7 @@ class Bench:
                 remarks = [f"for {source.name}"] * (len(self.sources) > 1) + [
                     f"measured on {len(sample):,} characters"
                 ] * (not whole)
-                if found := [suggestion for suggestion in found if suggestion.step not in self.draft.reading.prepare]:
+                if found := [suggestion for suggestion in found if suggestion.step not in self.draft.steps]:
                     return suggestion_buttons(found, ", ".join(remarks))
         return ""
 

@@ -12,15 +12,15 @@ from tokenloupe.ui.visit import Visit
 
 Action = dict[str, Any]
 
-_LOADER = """
-export default async (component) =>
-  (await import(new URL(`${component.data.base}/assets/main.js`, location.href))).default(component);
-"""
-
 
 @st.cache_resource(show_spinner=False)
-def _component() -> Callable[..., Any]:
-    return st.components.v2.component("tokenloupe", js=_LOADER, isolate_styles=False)
+def browser_module(name: str) -> Callable[..., Any]:
+    """A component that runs tracks/NAME.js. Its data must hold `base`."""
+    loader = (
+        "export default async (component) =>\n"
+        f"  (await import(new URL(`${{component.data.base}}/assets/{name}.js`, location.href))).default(component);"
+    )
+    return st.components.v2.component(f"tokenloupe_{name}", js=loader, isolate_styles=False)
 
 
 def mount(visit: Visit, bench: Bench, rerun_when_settled: bool = False) -> Action | None:
@@ -47,7 +47,7 @@ def mount(visit: Visit, bench: Bench, rerun_when_settled: bool = False) -> Actio
         "reportSettled": rerun_when_settled,
     }
     key = f"bench-{bench.name}"
-    return _component()(key=key, data=data, on_action_change=_nothing, on_settled_change=_nothing).action
+    return browser_module("main")(key=key, data=data, on_action_change=_nothing, on_settled_change=_nothing).action
 
 
 def _nothing() -> None:

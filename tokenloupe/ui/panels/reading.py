@@ -8,21 +8,21 @@ from tokenloupe.analysis.suggestions import Suggestion
 from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.reader import FORMATS
 from tokenloupe.inputs.records import NeedsColumn
-from tokenloupe.text import quoted, shorten, visible
+from tokenloupe.text import named, shorten, visible
 from tokenloupe.ui.draft import Draft
 from tokenloupe.ui.markup import action, h, join, notice, prose
 from tokenloupe.ui.subject import Subject
 
+FORMAT_TITLES = {"auto": "Detect"} | {name: format.title for name, format in FORMATS.items()}
 _OFFERED_NAMES = 200
 
 
 def reading_bar(draft: Draft, subject: Subject) -> Markup:
-    reading, records, problem = draft.reading, subject.records, subject.problem
+    reading, records, problem = draft.reading(), subject.records, subject.problem
     controls = []
     if records or problem or reading.read_as != "auto":
-        formats = {"auto": "Detect"} | {name: format.title for name, format in FORMATS.items()}
         shown = records.format if records else reading.read_as
-        controls.append(h("label", h("span.muted", "Read as "), _select("read as", formats, shown)))
+        controls.append(h("label", h("span.muted", "Read as "), _select("read as", FORMAT_TITLES, shown)))
         if shown != "text":
             controls.append(action("Use the whole text", "read as", value="text"))
     if columns := (problem.columns if isinstance(problem, NeedsColumn) else records and records.columns):
@@ -31,7 +31,7 @@ def reading_bar(draft: Draft, subject: Subject) -> Markup:
             h("label", h("span.muted", "Column "), _select("column", options, (records and records.column) or ""))
         )
     if draft.file and not draft.shows_file:
-        controls.append(action(prose(f"Back to {quoted(draft.file.name, 24)}"), "show file"))
+        controls.append(action(prose(f"Back to {named(shorten(draft.file.name, 24))}"), "show file"))
     steps = [
         action(f"{PREPARATIONS[step].title} ✕", "unprepare", "Undo this step", step=step) for step in reading.prepare
     ]

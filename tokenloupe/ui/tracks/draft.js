@@ -1,5 +1,6 @@
 // The text being edited. It outlives each page's component, so changing page loses nothing.
 
+const STORAGE_KEY = "tokenloupe text";
 const drafts = new Map();
 
 class Draft {
@@ -29,9 +30,10 @@ class Draft {
 
 export function draftFor(name, visit) {
   if (!drafts.has(name)) {
-    drafts.set(name, new Draft());
-    const linked = name === "main" ? linkedText() : null;
-    if (linked !== null) drafts.get(name).edit(linked);
+    const draft = new Draft();
+    drafts.set(name, draft);
+    const text = name === "main" ? (reloadedText() ?? linkedText()) : null;
+    if (text !== null) draft.edit(text);
   }
   const draft = drafts.get(name);
   if (draft.visit !== visit) {
@@ -41,6 +43,34 @@ export function draftFor(name, visit) {
     if (draft.isUsers) draft.edits += 1;
   }
   return draft;
+}
+
+// A reload starts a new visit on the server, so the tab itself carries the text over.
+addEventListener("pagehide", () => {
+  const draft = drafts.get("main");
+  try {
+    sessionStorage.removeItem(STORAGE_KEY);
+    if (draft?.isUsers) sessionStorage.setItem(STORAGE_KEY, draft.text);
+  } catch {
+    // Storage is switched off, or the text is past the browser's quota.
+  }
+});
+
+function reloadedText() {
+  try {
+    return performance.getEntriesByType("navigation")[0].type === "reload" ? sessionStorage.getItem(STORAGE_KEY) : null;
+  } catch {
+    return null;
+  }
+}
+
+/** Once the text is edited, an address that holds the old one would share the wrong text. */
+export function forgetLinkedText() {
+  const address = new URL(location.href);
+  if (!address.hash && !address.searchParams.has("text")) return;
+  address.hash = "";
+  address.searchParams.delete("text");
+  history.replaceState(history.state, "", address);
 }
 
 /** The text after # in the link that opened the app. Streamlit may have rewritten the address since. */

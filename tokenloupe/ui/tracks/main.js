@@ -19,6 +19,8 @@ import { Workbench } from "./workbench.js";
 const mounted = new WeakMap();
 
 export default function render({ parentElement, data, setTriggerValue }) {
+  // The visitor may have left the page while this module was loading.
+  if (!parentElement.isConnected) return;
   if (!mounted.has(parentElement)) mounted.set(parentElement, new Workbench(parentElement));
   const workbench = mounted.get(parentElement);
   workbench.update(data, setTriggerValue);

@@ -35,7 +35,7 @@ export class Tracks {
     this.observer = new ResizeObserver(() => host.clientWidth !== this.width && this.repaint());
     this.observer.observe(host);
     // Widths measured before the font arrives are another font's.
-    document.fonts.load(`17px ${getComputedStyle(host).fontFamily}`).then(() => {
+    document.fonts.load('17px "Source Code Pro"').then(() => {
       this.measure = null;
       this.repaint();
     });

@@ -1,7 +1,7 @@
 // Connects the editor, the tracks, the table and the panels to each other and to the server.
 
 import { copyText, element, saveFile, setHtml } from "./dom.js";
-import { draftFor } from "./draft.js";
+import { draftFor, forgetLinkedText } from "./draft.js";
 import { Editor } from "./editor.js";
 import { Lines } from "./lines.js";
 import { Link } from "./link.js";
@@ -90,6 +90,7 @@ export class Workbench {
   }
 
   onEdit() {
+    forgetLinkedText();
     this.panels.settings.selection = {};
     this.alert.hidden = true;
     setHtml(this.root.querySelector("[data-remark]"), "");

@@ -31,7 +31,7 @@ _SHOWN_TOKENS = 6
 
 def draw(visit: Visit) -> None:
     with toolbar():
-        draw_input_options(visit)
+        draw_input_options(visit.draft)
     _draw_comparison(visit)
 
 

@@ -9,16 +9,14 @@ from tokenloupe import workers
 from tokenloupe.analysis.corpus.run import Survey, sample_of, survey_file
 from tokenloupe.analysis.suggestions import Suggestion, suggest
 from tokenloupe.config.source import Source
-from tokenloupe.errors import Refusal
 from tokenloupe.inputs.preparation import PREPARATIONS, prepare
 from tokenloupe.inputs.reader import FORMATS, Reading
 from tokenloupe.inputs.record_set import DataFile
-from tokenloupe.inputs.records import NeedsColumn
-from tokenloupe.text import counted, quoted
+from tokenloupe.text import counted, named
 from tokenloupe.ui.examples import example_corpus
 from tokenloupe.ui.jobs import Progress, result_of
 from tokenloupe.ui.markup import h, prose
-from tokenloupe.ui.open_file import draw_input_options, draw_uploader
+from tokenloupe.ui.open_file import choose_column, draw_input_options, draw_uploader, offer_columns
 from tokenloupe.ui.shell import loadable, show, toolbar
 from tokenloupe.ui.subject import paste_as_file
 from tokenloupe.ui.views import corpus_report
@@ -31,21 +29,15 @@ _READ_HERE_BYTES = 300_000
 def draw(visit: Visit) -> None:
     draft = visit.draft
     with toolbar():
-        draw_input_options(visit, with_uploader=False)
-    draw_uploader(visit)
-    if not (sources := loadable(visit.chosen_sources())):
+        draw_input_options(draft, whole=True)
+    draw_uploader(draft)
+    if not (sources := loadable(visit, visit.chosen_sources())):
         return
-    text = draft.text if draft.is_users and draft.text else example_corpus(sources[0])
-    title = quoted(draft.file.name) if draft.file else "Your text" if text is draft.text else "An example"
-    reading = draft.reading
-    file = draft.file or paste_as_file(text)
-
-    def offer_columns(refusal: Refusal) -> None:
-        if isinstance(refusal, NeedsColumn):
-            _choose_column(visit, list(refusal.columns), None)
-
-    inputs = (draft.file or text, reading, *sources)
-    found = result_of("corpus", inputs, "Reading…", partial(_work, sources, file, reading), offer_columns)
+    own = draft.data_set()
+    file, reading = own or paste_as_file(example_corpus(sources[0])), draft.reading(whole=True)
+    title = named(file.name) if draft.file else "Your text" if own else "An example"
+    work = partial(_work, sources, file, reading)
+    found = result_of("corpus", (file, reading, *sources), "Reading…", work, partial(offer_columns, draft))
     if found:
         survey, suggestions = found
         _draw_reading(visit, title, survey, suggestions)
@@ -83,29 +75,13 @@ def _draw_reading(visit: Visit, title: str, survey: Survey, suggestions: list[Su
     with st.container(horizontal=True, vertical_alignment="center"):
         show(h("p", prose(sentence)), width="content")
         if survey.format != "lines":
-            st.button(
-                "Read as lines", size="small", on_click=draft.read, args=(replace(draft.reading, read_as="lines"),)
-            )
+            st.button("Read as lines", size="small", on_click=draft.place(whole=True).read, args=("lines",))
         if context.columns[1:]:
-            _choose_column(visit, context.columns, context.column)
-        for step in draft.reading.prepare:
+            choose_column(draft, context.columns, context.column)
+        for step in draft.steps:
             st.button(f"Prepared: {PREPARATIONS[step].title} ✕", size="small", on_click=draft.unprepare, args=(step,))
         for suggestion in suggestions:
-            if suggestion.step not in draft.reading.prepare:
+            if suggestion.step not in draft.steps:
                 st.button(
                     suggestion.sentence, type="primary", size="small", on_click=draft.prepare, args=(suggestion.step,)
                 )
-
-
-def _choose_column(visit: Visit, columns: list[str], chosen: str | None) -> None:
-    st.session_state["column"] = chosen
-    st.selectbox(
-        "Column",
-        columns,
-        index=None,
-        key="column",
-        placeholder="Choose the column",
-        label_visibility="collapsed",
-        width=220,
-        on_change=lambda: visit.draft.read(replace(visit.draft.reading, column=st.session_state["column"])),
-    )

@@ -176,7 +176,7 @@ def _draw_worst(visit: Visit, profile: Profile) -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             if st.button("Open", key=f"worst {number}", size="small"):
                 visit.choose_first(profile.tokenizer)
-                visit.draft.show_record(record.text)
+                visit.draft.show_literal(record.text, visit.draft.steps)
                 open_page("explore")
             mostly = f", mostly {record.fate.label}"
             size = f" of {counted(record.characters, 'character')}{mostly}"

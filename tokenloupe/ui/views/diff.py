@@ -18,14 +18,9 @@ from tokenloupe.ui.visit import Visit
 
 
 def draw(visit: Visit) -> None:
-    pair = diffed_sources(visit)
-    # A copy made here is the later version, whichever was picked first.
-    swapped = (visit.originals.get(pair[0].name) == pair[1].name) != st.session_state.get("swap", False)
-    first, second = reversed(pair) if swapped else pair
-    with st.container(horizontal=True, vertical_alignment="center"):
-        show(h("h2", first.name, " → ", second.name), width="content")
-        st.toggle("Swap", key="swap")
-    if len(loadable([first, second])) < 2:
+    first, second = diffed_sources(visit)
+    show(h("h2", first.name, " → ", second.name))
+    if len(loadable(visit, [first, second])) < 2:
         return
     if not (found := result_of("diff", (first, second), "Comparing…", lambda _: diff(first, second))):
         return

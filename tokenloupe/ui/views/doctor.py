@@ -54,11 +54,9 @@ def _examine(source: Source, progress: Progress) -> Report:
 
 def _draw_copy(visit: Visit, source: Source) -> None:
     original = visit.originals[source.name]
-    show(
-        notice(
-            "good", h("p", "This is a changed copy of ", h("b", original), ", which is still in the picker, untouched.")
-        )
-    )
+    is_there = original in visit.shelf.sources()
+    untouched = ", which is still in the picker, untouched" * is_there
+    show(notice("good", h("p", "This is a changed copy of ", h("b", original), untouched, ".")))
     with st.container(horizontal=True):
         st.download_button(
             "Download tokenizer.json",
@@ -70,8 +68,8 @@ def _draw_copy(visit: Visit, source: Source) -> None:
         )
         if st.button("Try it in Explore"):
             open_page("explore")
-        if original in visit.shelf.sources() and st.button("Diff with the original"):
-            visit.chosen = [source.name, original]
+        if is_there and st.button("Diff with the original"):
+            visit.chosen, visit.diff_order = [source.name, original], []
             open_page("diff")
 
 

@@ -101,7 +101,9 @@ class ExplainBench(Bench):
 
     def panel_decisions(self, parameters: Parameters) -> str:
         source, current = self.sources[0], self._current(parameters)
-        if not current or not (piece := current[0].piece_at(current[1])):
+        if not current or not current[0].stages:
+            return ""
+        if not (piece := current[0].piece_at(current[1])):
             return h("p.muted", "The model is given nothing here.")
         explained = workers.run(explain_around, source, piece, current[1])
         return decisions(workers.describe(source), explained, parameters.get("step"))

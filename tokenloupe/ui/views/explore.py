@@ -33,7 +33,7 @@ def draw(visit: Visit) -> None:
     source = visit.chosen_sources()[0]
     visit.draft.offer_example(source.name, examples_for(source)[0].text)
     with toolbar():
-        draw_input_options(visit)
+        draw_input_options(visit.draft)
         draw_options(visit, source)
     run_bench(visit, ExploreBench(visit.draft, [source], visit.options_for(source), visit.second or None))
 

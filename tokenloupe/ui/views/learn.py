@@ -23,18 +23,14 @@ _BENCHES: dict[str, type[Bench]] = {"explore": ExploreBench, "compare": CompareB
 def draw(visit: Visit) -> None:
     titles = {slug: f"{number} {lesson.title}" for number, (slug, lesson) in enumerate(lessons().items(), 1)}
     titles[_TRAIN] = "Train your own"
-    slug = st.query_params.get("lesson", st.session_state.get("last lesson"))
-    slug = slug if slug in titles else next(iter(titles))
-    st.session_state["lesson"] = st.session_state["last lesson"] = slug
-    if st.query_params.get("lesson") != slug:
-        st.query_params["lesson"] = slug
+    slug = st.session_state["lesson"] = visit.lesson = visit.lesson if visit.lesson in titles else next(iter(titles))
     st.pills(
         "Lesson",
         list(titles),
         format_func=titles.__getitem__,
         required=True,
         key="lesson",
-        on_change=lambda: _turn_to(st.session_state["lesson"]),
+        on_change=lambda: _turn_to(visit, st.session_state["lesson"]),
         label_visibility="collapsed",
         wrap=True,
     )
@@ -46,14 +42,14 @@ def draw(visit: Visit) -> None:
     st.button(
         f"Next: {titles[following]}",
         on_click=_turn_to,
-        args=(following,),
+        args=(visit, following),
         icon=":material/arrow_forward:",
         icon_position="right",
     )
 
 
-def _turn_to(slug: str) -> None:
-    st.query_params["lesson"] = slug
+def _turn_to(visit: Visit, slug: str) -> None:
+    visit.lesson = slug
 
 
 def _draw_lesson(visit: Visit, lesson: Lesson) -> None:

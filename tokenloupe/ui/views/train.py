@@ -9,14 +9,15 @@ from tokenloupe.analysis.corpus.run import sample_of
 from tokenloupe.analysis.training import KINDS, Trained, TrainingText, train_all, training_text
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.reader import Reading
 from tokenloupe.inputs.record_set import DataFile
-from tokenloupe.text import percent
+from tokenloupe.text import named, percent
 from tokenloupe.ui import charts
 from tokenloupe.ui.jobs import Progress, result_of
 from tokenloupe.ui.learn.material import samples
-from tokenloupe.ui.markup import h, literal, table
-from tokenloupe.ui.open_file import draw_uploader
+from tokenloupe.ui.markup import h, literal, prose, table
+from tokenloupe.ui.open_file import draw_uploader, offer_columns
 from tokenloupe.ui.shell import open_page, show, show_error
 from tokenloupe.ui.subject import paste_as_file
 from tokenloupe.ui.visit import Visit
@@ -37,23 +38,30 @@ def draw(visit: Visit) -> None:
     )
     show(h("div.lesson", h("h2", "Train your own"), h("p", intro)))
     left, right = st.columns(2, gap="large")
+    # Kept across pages, or coming back would train the defaults over the visitor's tokenizers.
+    choices = [*samples(), _OWN]
     name = left.segmented_control(
-        "Text to learn from", [*samples(), _OWN], default=next(iter(samples())), required=True, key="training text"
+        "Text to learn from", choices, default=choices[0], required=True, key="training text", persist_state="session"
     )
     sizes = _OWN_SIZES if name == _OWN else _SAMPLE_SIZES
-    size = right.select_slider("Vocabulary size", sizes, 200, format_func="{:,}".format)
+    size = right.select_slider(
+        "Vocabulary size", sizes, 200, format_func="{:,}".format, key=f"size {len(sizes)}", persist_state="session"
+    )
     draft = visit.draft
     if name == _OWN:
-        draw_uploader(visit)
-        if not (draft.file or (draft.is_users and draft.text)):
-            st.caption("Open a file here, or paste a text in Explore.")
-            return
-    written = draft.text if name == _OWN else samples()[name]
-    file = draft.file if name == _OWN and draft.file else paste_as_file(written)
-    reading = draft.reading if name == _OWN else Reading("lines")
-    inputs = (file if file is draft.file else written, reading)
+        draw_uploader(draft)
+    file = draft.data_set() if name == _OWN else paste_as_file(samples()[name])
+    if file is None:
+        st.caption("Open a file here, or paste a text in Explore.")
+        return
+    reading = draft.reading(whole=True) if name == _OWN else Reading("lines")
+    if name == _OWN:
+        prepared = "".join(f" Prepared: {PREPARATIONS[step].title}." for step in draft.steps)
+        show(h("p.muted", prose(f"Learning from {named(file.name) if draft.file else 'your text'}.{prepared}")))
+    inputs = (file, reading)
 
-    if not (found := result_of("training", (inputs, size), "Training…", partial(_train, file, reading, [size], False))):
+    work = partial(_train, file, reading, [size], False)
+    if not (found := result_of("training", (inputs, size), "Training…", work, partial(offer_columns, draft))):
         return
     text, results = found
     if not text.is_whole:

@@ -35,7 +35,7 @@ _LONGEST_CHARTED = 24
 
 def draw(visit: Visit) -> None:
     source = visit.chosen_sources()[0]
-    if not loadable([source]):
+    if not loadable(visit, [source]):
         return
     description = workers.describe(source)
     heading = st.empty()
