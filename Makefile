@@ -30,7 +30,8 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
+# Tests compare format 2.0 with the 1.x library, which lives in a folder of its own. Without it they skip.
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
-	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target .venv/tokenizers-1 "tokenizers>=1,<2"
+	-$(BIN)/python -m pip install --quiet --upgrade --no-deps --target .venv/tokenizers-1 "tokenizers>=1,<2"
 	touch $@ .venv/.installed

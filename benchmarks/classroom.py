@@ -33,9 +33,9 @@ def run() -> None:
         before = megabytes(process)
         for title, disturbed in (("alone", False), ("beside a corpus and a runaway", True)):
             _lesson(browser, server.url, process, title, disturbed)
-        time.sleep(100)
+        time.sleep(20)
         report(
-            "Memory of all processes, 100 s after all left",
+            "Memory of all processes, 20 s after all left",
             f"{megabytes(process):.0f} MB",
             f"before the class {before:.0f} MB",
         )

@@ -136,6 +136,8 @@ def test_a_column_is_chosen_by_name():
         "@property\ndef f(): pass\n+\n",
         "1 apple\n2 banana\n3 cherry\n",
         "Hello, text\nand, more\n",
+        ">>> print(name)\nAAAAAAAAAAAAAAAAAAAAAAAA\n",
+        "> Which class?\nAbstractSingletonProxyFactory\n",
         "|id|text|\n|---|---|\n|1|a|\n",
         "text,label=load()\nx,y=f(text)\n",
         "int a;\ntext;\nfoo;\n",

@@ -38,6 +38,8 @@ async def _sweep() -> None:
         if _end_visits(runtime, patience):
             gc.collect()
             _return_memory()
+            if not all_visits():
+                workers.pool.renew()
 
 
 def _end_visits(runtime: Runtime, patience: float) -> bool:

@@ -19,7 +19,8 @@ from tokenloupe.errors import Refusal
 Outcome = Literal["progress", "result", "refusal", "memory", "fault"]
 
 _ORPHAN_GRACE_SECONDS = 5
-_NICENESS = 15
+_NICENESS = 3
+_BACKGROUND_NICENESS = 13
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ def serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     _cap_memory()
+    # The server and the browser, whose work is brief, come before the library's.
+    _give_way(_NICENESS)
     held: dict[str, Loaded] = {}
     # Results are millions of short-lived tuples, which would set the collector off again and again.
     gc.freeze()
@@ -72,8 +75,8 @@ def serve() -> None:
         while True:
             call: Call = pickle.load(sys.stdin.buffer)
             _set_alarm(call.seconds)
-            if call.yielding and sys.platform != "win32":
-                os.nice(_NICENESS)
+            if call.yielding:
+                _give_way(_BACKGROUND_NICENESS)
             outcome, value = _answer(call, held)
             _set_alarm(0)
             _send(replies, Reply(outcome, value, tuple(held), _peak_bytes()))
@@ -97,6 +100,11 @@ def _answer(call: Call, held: dict[str, Loaded]) -> tuple[Outcome, Any]:
     except BaseException as error:
         # Frames only: the message could be a panic's, or quote a visitor's text.
         return "fault", "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__
+
+
+def _give_way(amount: int) -> None:
+    if sys.platform != "win32":
+        os.nice(amount)
 
 
 def _send(pipe: BinaryIO, reply: Reply) -> None:

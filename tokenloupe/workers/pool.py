@@ -95,6 +95,13 @@ class Pool:
                 else:
                     self._remove(worker)
 
+    def renew(self) -> None:
+        """Replace the idle workers, which gives back all that they hold."""
+        with self._changed:
+            for worker in [worker for worker in self._workers if not worker.busy]:
+                self._remove(worker)
+            self.start(self._ready)
+
     def call(
         self,
         function: Callable[..., R],
@@ -273,6 +280,9 @@ def describe(source: Source) -> Description:
         try:
             _descriptions[source] = run(description_of, source)
         except Refusal as refusal:
+            # A worker lost by chance must not put a bundled tokenizer out of use for good.
+            if source.origin == "bundled":
+                raise
             _descriptions[source] = copy(refusal)
     if isinstance(known := _descriptions[source], Refusal):
         # A copy, because a raised exception holds on to its frames, and so to the source.

@@ -21,6 +21,7 @@ _BASES = re.compile(r"[ACGTUN-]+|[acgtun-]{4,}|[ACGTUNacgtun-]{8,}")
 _NUMBERED = re.compile(r"\s*\d+((?: [A-Za-z*-]{1,10})+)\s*")
 _FASTA_SUFFIXES = (".fa", ".fasta", ".faa", ".fna", ".fas", ".a2m", ".a3m")
 _MOST_TITLE_LINES = 3
+_LONGEST_TITLE = 200
 _LONG_LINE = 20
 _BLOCK_CHARACTERS = 1 << 18
 
@@ -48,9 +49,12 @@ def is_fasta(context: Context) -> bool:
     body = [line for line in lines[first:] if line[0] != ">"]
     if len(titles) > _MOST_TITLE_LINES or not body or not all(map(_RESIDUES.fullmatch, body)):
         return False
+    if lines[first].startswith(">>") or sum(map(len, titles)) > _LONGEST_TITLE:
+        return False
     # A Markdown quote has a space after its mark, and may well be answered with one word.
-    plain_header = not titles and not lines[first].startswith(("> ", ">>"))
-    return any(map(_reads_as_sequence, body)) or (plain_header and all(map(str.isupper, body)))
+    if titles or lines[first].startswith("> "):
+        return any(_reads_as_sequence(line) and (line.isupper() or bool(_BASES.fullmatch(line))) for line in body)
+    return any(map(_reads_as_sequence, body)) or all(map(str.isupper, body))
 
 
 def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:

@@ -79,25 +79,20 @@ class Bench:
         subject = self.draft.subject(written)
         bar = reading_bar(self.draft, subject)
         for scene in self.pictures(subject.text, parameters):
-            yield scene | {
-                "slots": scene["slots"] | {"reading": bar},
-                "derived": scene.get("derived") or subject.text != written,
-            }
+            yield scene | {"slots": scene["slots"] | {"reading": bar}, "derived": subject.text != written}
 
     def pictures(self, text: str, parameters: Parameters) -> Iterator[Scene]:
         """Ever more complete pictures: the start of a long text, then without stragglers, then all."""
         if self.previews and len(text) > _PREVIEW_ABOVE_CHARACTERS and not self.draft.traces.has_traced(text):
             head = text[:_PREVIEW_CHARACTERS]
             previews = [_attempt(encode, source, head, self.options) for source in self.sources]
-            futures = self.futures(text)
             waiting = {"summary": h("span.muted", f"Reading {len(text):,} characters…")}
             yield self.scene(Canvas(head), previews, parameters) | {
                 "complete": False,
                 "slots": waiting,
                 "preview": True,
             }
-        else:
-            futures = self.futures(text)
+        futures = self.futures(text)
         canvas = Canvas(text + (self.second or ""))
         sent = 0
         while True:

@@ -8,13 +8,21 @@ from tokenloupe.config.about import Example
 from tokenloupe.ui.markup import Child, action, h, join
 
 
-def editor(label: str = "Text to tokenize") -> Markup:
-    return join(h("div.editor", data_editor=label), slot("reading"))
+def editor(with_examples: bool) -> Markup:
+    examples = slot("examples", "div.examples") if with_examples else None
+    return join(h("div.editor", data_editor="Text to tokenize"), slot("reading"), examples)
 
 
 def panel(name: str, when: str = "result", element: str = "div") -> Markup:
     """A place for the bench's `panel_NAME`, filled again on each result, selection or focus."""
     return h(element, data_panel=name, data_when=when, aria_live="polite" if when == "focus" else None)
+
+
+def beside_inspector(tools: Child, main: Child, below: Child = None) -> Markup:
+    """The summary and tools over the main view, with the inspector to their right."""
+    bar = h("div.bar", slot("summary", "div.summary"), h("div.tools", tools))
+    inspector = panel("inspector", "focus", "div.inspector")
+    return h("div.columns", h("div.main", bar, main), inspector, h("div.below", below) if below else None)
 
 
 def live_text(parameter: str, hint: str, panel_name: str) -> Markup:

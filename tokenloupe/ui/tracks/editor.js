@@ -103,8 +103,10 @@ export class Editor {
 
   #input() {
     const text = this.#before + fromBox(this.box.value) + this.#after;
-    if (this.#accepts(text)) this.#commit(text);
-    else this.#show(this.draft.text, 0);
+    if (!this.#accepts(text)) return this.#show(this.draft.text, 0);
+    this.#commit(text);
+    // An emptied window moves on to what is left, which could otherwise not be reached.
+    if (text && !this.box.value) this.#show(text, this.#before.length);
   }
 
   /** Insert text ourselves where the browser would be slow or would alter it. */

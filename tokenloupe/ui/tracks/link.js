@@ -56,7 +56,11 @@ export class Link {
     const query = new URLSearchParams(unsent ? { edit: edits } : { revision: draft.revision });
     query.set("parameters", JSON.stringify(this.parameters ?? {}));
     try {
-      const response = await this.#post(`scene?${query}`, unsent ? draft.text : null, request.signal);
+      const response = await this.#post(
+        `scene?${query}`,
+        unsent ? new Blob([new TextEncoder().encode(draft.text)]) : null,
+        request.signal,
+      );
       for await (const message of readFrames(response.body)) {
         if (request.signal.aborted) break;
         if (unsent) draft.acknowledged = edits;

@@ -69,6 +69,12 @@ export class Workbench {
     root.addEventListener("change", ({ target }) => {
       if (target.dataset.choose) this.trigger("action", { name: target.dataset.choose, value: target.value });
     });
+    root.addEventListener("keydown", ({ key, target }) => {
+      const menu = key === "Escape" && target.closest(".tl-menu");
+      if (!menu) return;
+      menu.open = false;
+      menu.firstElementChild.focus();
+    });
     root.addEventListener("input", (event) => this.#input(event.target));
     for (const field of root.querySelectorAll("textarea[data-set]"))
       field.value = this.panels.settingsFor(field)[field.dataset.set] ?? "";

@@ -66,28 +66,12 @@ class CompareBench(Bench):
     shows_ids = False
 
     def layout(self) -> str:
-        tools = h(
-            "div.tools",
-            parts.stop_buttons("disagreement"),
-            parts.command("Ids", "ids", "Show or hide ids"),
-            None if self.in_lesson else parts.share_menu(),
-        )
-        return join(
-            parts.editor(),
-            None if self.in_lesson else parts.slot("examples", "div.examples"),
-            h(
-                "div.columns",
-                h(
-                    "div.main",
-                    h("div.bar", parts.slot("summary", "div.summary"), tools),
-                    parts.tracks("One track for each tokenizer"),
-                    parts.slot("failure"),
-                    None if self.in_lesson else parts.panel("suggestions"),
-                ),
-                parts.panel("inspector", "focus", "div.inspector"),
-            ),
-            parts.panel("figures"),
-        )
+        tools = [parts.stop_buttons("disagreement"), parts.command("Ids", "ids", "Show or hide ids")]
+        main = [parts.tracks("One track for each tokenizer"), parts.slot("failure")]
+        if not self.in_lesson:
+            tools.append(parts.share_menu())
+            main.append(parts.panel("suggestions"))
+        return join(parts.editor(not self.in_lesson), parts.beside_inspector(tools, main), parts.panel("figures"))
 
     def scene(self, canvas: Canvas, results: list[Result], parameters: Parameters) -> Scene:
         named = list(zip((source.name for source in self.sources), results, strict=True))

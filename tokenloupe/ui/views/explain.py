@@ -56,8 +56,7 @@ class ExplainBench(Bench):
             parts.tracks("One track for each stage", "div.tracks.stages"),
         )
         return join(
-            parts.editor(),
-            None if self.in_lesson else parts.slot("examples", "div.examples"),
+            parts.editor(not self.in_lesson),
             parts.slot("failure"),
             h("div.explanation", h("div", stages), h("div", parts.panel("decisions", "selection", "div.decisions"))),
             parts.section("Each stage's piece of the JSON", parts.panel("settings", "selection"), opened=False),

@@ -43,49 +43,35 @@ class ExploreBench(Bench):
 
     def layout(self) -> str:
         about = self.sources[0].about
-        tools = h(
-            "div.tools",
+        exports = (
+            parts.copy_button("Copy as Python", "python"),
+            parts.save_button("Save token table (CSV)", "tokens.csv", "csv"),
+            parts.save_button("Save token table (JSON)", "tokens.json", "json"),
+            parts.save_button("Save tokenizer (format 1.0)", "tokenizer.json", "file"),
+        )
+        tools = (
             parts.stop_buttons("problem"),
             parts.command("Ids", "ids", "Show or hide the id under each token"),
             parts.command("Field colours", "colours", "Colour tokens as their field does") if about.colours else None,
             parts.copy_button("Copy ids", "ids"),
-            (
-                None
-                if self.in_lesson
-                else parts.share_menu(
-                    parts.copy_button("Copy as Python", "python"),
-                    parts.save_button("Save token table (CSV)", "tokens.csv", "csv"),
-                    parts.save_button("Save token table (JSON)", "tokens.json", "json"),
-                    parts.save_button("Save tokenizer (format 1.0)", "tokenizer.json", "file"),
-                )
-            ),
+            None if self.in_lesson else parts.share_menu(exports),
+        )
+        main = (
+            parts.slot("failure"),
+            parts.slot("departures"),
+            parts.tracks("Token spans"),
+            parts.panel("palette"),
+            None if self.in_lesson else parts.panel("suggestions"),
+            parts.panel("notes"),
         )
         table = h("div.lines", token_lines.header(), data_lines="lines", role="table", aria_label="Tokens")
-        return join(
-            parts.editor(),
-            None if self.in_lesson else parts.slot("examples", "div.examples"),
-            h(
-                "div.columns",
-                h(
-                    "div.main",
-                    h("div.bar", parts.slot("summary", "div.summary"), tools),
-                    parts.slot("failure"),
-                    parts.slot("departures"),
-                    parts.tracks("Token spans"),
-                    parts.panel("palette"),
-                    None if self.in_lesson else parts.panel("suggestions"),
-                    parts.panel("notes"),
-                ),
-                parts.panel("inspector", "focus", "div.inspector"),
-                h(
-                    "div.below",
-                    parts.section("The table", parts.panel("table", "selection")) if about.view == "otsl" else None,
-                    parts.section("Decoded text", parts.panel("decoded")),
-                    parts.section("Token table", table),
-                    parts.section("Decode ids", parts.live_text("pasted", _IDS_HINT, "from_ids"), opened=False),
-                ),
-            ),
+        below = (
+            parts.section("The table", parts.panel("table", "selection")) if about.view == "otsl" else None,
+            parts.section("Decoded text", parts.panel("decoded")),
+            parts.section("Token table", table),
+            parts.section("Decode ids", parts.live_text("pasted", _IDS_HINT, "from_ids"), opened=False),
         )
+        return join(parts.editor(not self.in_lesson), parts.beside_inspector(tools, main, below))
 
     def scene(self, canvas: Canvas, results: list[Result], parameters: Parameters) -> Scene:
         source, trace = self.sources[0], results[0]
