@@ -1,5 +1,7 @@
 """The Doctor's full check, and searching a large vocabulary."""
 
+import re
+
 from benchmarks.driving import open_page
 from benchmarks.explaining import click_until
 from benchmarks.measuring import GPT2, XLM_R, duration, median, report, report_under, seconds
@@ -9,7 +11,7 @@ from tokenloupe.config.find import find
 from tokenloupe.doctor.examine import examine
 
 _COUNT_CHANGED = """before => [...document.querySelectorAll('.tl-muted')].some(
-    node => node.textContent.endsWith(' matches') && node.textContent !== before)"""
+    node => / match(es)?$/.test(node.textContent) && node.textContent !== before)"""
 
 
 def run() -> None:
@@ -26,7 +28,7 @@ def run() -> None:
             duration(click_until(page, 'a[href$="/vocabulary"]', "250,002 matches")),
         )
         box = page.get_by_placeholder("Search the entries")
-        count = page.get_by_text(" matches")
+        count = page.get_by_text(re.compile(" match(es)?$"))
         page.wait_for_timeout(2000)
 
         def answer(query: str) -> None:

@@ -93,6 +93,7 @@ def _table_and_exports(page: Page, size: int) -> None:
     timings += [
         f"{label} {duration(seconds(lambda label=label: save(label)))}" for label in ("CSV", "JSON", "PNG", "HTML")
     ]
+    page.keyboard.press("Escape")
     report(f"Table and exports, GPT-2 at {size:,}", ", ".join(timings))
 
 

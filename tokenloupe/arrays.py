@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -43,6 +42,10 @@ def run_bounds(values: Array, breaks: Array | None = None) -> Array:
     return np.flatnonzero(is_bound)
 
 
+def slices(text: str, starts: Array, ends: Array) -> list[str]:
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
 @dataclass(frozen=True)
 class Strings:
     """A column of strings held as one, which passes between processes far faster than a list."""
@@ -61,12 +64,14 @@ class Strings:
         return self.joined[self.bounds[index] : self.bounds[index + 1]]
 
     def __iter__(self) -> Iterator[str]:
-        joined = self.joined
-        return (joined[start:end] for start, end in pairwise(self.bounds.tolist()))
+        return iter(slices(self.joined, self.bounds[:-1], self.bounds[1:]))
+
+    def pick(self, indices: Array) -> list[str]:
+        return slices(self.joined, self.bounds[indices], self.bounds[indices + 1])
 
     def take(self, indices: list[int]) -> "Strings":
         """These strings, where the indices rise."""
-        return self if len(indices) == len(self) else Strings.of([self[index] for index in indices])
+        return self if len(indices) == len(self) else Strings.of(self.pick(np.array(indices, np.int64)))
 
     def __add__(self, other: "Strings") -> "Strings":
         bounds = np.concatenate((self.bounds, other.bounds[1:] + self.bounds[-1]))

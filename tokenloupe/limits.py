@@ -4,6 +4,7 @@ MEGABYTE = 1_000_000
 
 SCREEN_CHARACTERS = 2_000_000
 RECORD_CHARACTERS = 5_000_000
+EXPLAINED_CHARACTERS = 1_000_000
 SECOND_TEXT_CHARACTERS = 100_000
 ENCODING_TOKENS = 10_000_000
 TOKENIZER_BYTES = 100 * MEGABYTE
@@ -30,6 +31,13 @@ def record_too_long(characters: int) -> str:
     return (
         f"it has {characters:,} characters, and the limit for one library call is "
         f"{RECORD_CHARACTERS:,}. Split it into shorter records."
+    )
+
+
+def too_long_to_explain(characters: int) -> str:
+    return (
+        f"has {characters:,} characters, and the limit for explaining one record as JSON is "
+        f"{EXPLAINED_CHARACTERS:,}. Split it into shorter records, for instance with `--read-as lines`."
     )
 
 

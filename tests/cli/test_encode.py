@@ -81,3 +81,13 @@ def test_colour_output_passes_on_no_escape_from_the_text():
 def test_encode_imports_neither_streamlit_nor_pandas():
     check = "import sys, tokenloupe.cli.encode; sys.exit(bool({'streamlit', 'pandas'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_explaining_a_long_text_shows_its_start_and_as_json_has_a_limit():
+    text = "A-K-X-" * 200_000
+    shown = run("encode", "grascii", "--text", text, "--explain")
+    assert shown.exit_code == 0
+    assert "Normalizer: Replace" in shown.stdout and "only the start of the text" in shown.stdout
+    refused = run("encode", "grascii", "--text", text, "--explain", "--json")
+    assert (refused.exit_code, refused.stdout) == (2, "")
+    assert "1,200,000 characters, and the limit" in refused.stderr

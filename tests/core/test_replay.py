@@ -76,7 +76,7 @@ def test_real_models_in_mid_sentence_and_on_a_near_tie():
 
 def test_a_long_text_is_explained_around_the_selection():
     loaded = Loaded(bundled()["nucleotide"].data)
-    explanation = explain(loaded, trace_text(loaded, "A" * 50_000 + "x" + "C" * 50_000), around=50_000)
+    explanation = explain(loaded, trace_text(loaded, "A" * 50_000 + "x" + "C" * 50_000), around=50_000, length=40)
     assert explanation.start < 50_000 < explanation.end < explanation.start + 60
     assert explain_around(loaded, explanation.piece_at(50_000), 50_000).piece == "A" * 14 + "x" + "C" * 13
 

@@ -1,10 +1,11 @@
 """Every stage's output for a text, or for the part of a long one around a position."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tokenloupe import workers
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError
 from tokenloupe.pipeline.echo import WHOLE
@@ -13,7 +14,6 @@ from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.stages import Part, StageResult, pieces_at, stages_before_model
 from tokenloupe.pipeline.trace import Fate, Trace
 
-SHOWN_CHARACTERS = 40
 _SLACK = 14
 # So much text on either side is run too, so that what is shown is treated as it is in the whole.
 _CONTEXT = 1500
@@ -31,23 +31,12 @@ class Explanation:
         """The piece there, or else the next one, or else the last."""
         return next((piece for piece in self.pieces if piece.end > position), self.pieces[-1] if self.pieces else None)
 
-    def stages_as_json(self) -> list[dict[str, Any]]:
-        def part_json(part: Part) -> dict[str, Any]:
-            return vars(part) | {"fate": part.fate.label}
 
-        return [
-            asdict(replace(stage, parts=None, inserted=[]))
-            | {
-                "parts": None if stage.parts is None else list(map(part_json, stage.parts)),
-                "inserted": list(map(part_json, stage.inserted)),
-            }
-            for stage in self.stages
-        ]
-
-
-def explain(loaded: Loaded, trace: Trace, options: Options = AS_IN_FILE, around: int | None = None) -> Explanation:
-    size = len(trace.text)
-    start, end = (0, size) if around is None else _window(trace, around)
+def explain(
+    loaded: Loaded, trace: Trace, options: Options = AS_IN_FILE, around: int = 0, length: int | None = None
+) -> Explanation:
+    """Of about `length` characters around a position, or without a length, of the whole text."""
+    start, end = _window(trace, around, length or len(trace.text))
     if trace.gave_up:
         return Explanation(start, end, [], [])
     first, last = _snapped(trace, start - _CONTEXT, _CONTEXT // 2), _snapped(trace, end + _CONTEXT, _CONTEXT // 2)
@@ -59,12 +48,20 @@ def explain(loaded: Loaded, trace: Trace, options: Options = AS_IN_FILE, around:
 
     try:
         early = [
-            replace(stage, parts=stage.parts and shown(stage.parts)) for stage in stages_before_model(loaded, context)
+            replace(stage, parts=stage.parts and shown(stage.parts))
+            for stage in _reporting(stages_before_model(loaded, context))
         ]
         pieces = shown(pieces_at(loaded, context, WHOLE))
     except LibraryError:
         return Explanation(start, end, [], [])
-    return Explanation(start, end, [*early, *stages_from_model(loaded, trace, options, start, end)], pieces)
+    return Explanation(start, end, [*early, *_reporting(stages_from_model(loaded, trace, options, start, end))], pieces)
+
+
+def _reporting(stages: Iterator[StageResult]) -> Iterator[StageResult]:
+    """The deadline is for one stage's call of the library, not for all of them together."""
+    for stage in stages:
+        workers.report(stage.title)
+        yield stage
 
 
 def most_telling(trace: Trace, explanation: Explanation) -> int:
@@ -80,12 +77,12 @@ def most_telling(trace: Trace, explanation: Explanation) -> int:
     )
 
 
-def _window(trace: Trace, around: int) -> tuple[int, int]:
+def _window(trace: Trace, around: int, length: int) -> tuple[int, int]:
     size = len(trace.text)
-    if size <= SHOWN_CHARACTERS + _SLACK:
+    if size <= length + _SLACK:
         return 0, size
-    start = max(0, min(around - SHOWN_CHARACTERS // 2, size - SHOWN_CHARACTERS))
-    return _snapped(trace, start, _SLACK // 2), _snapped(trace, start + SHOWN_CHARACTERS, _SLACK // 2)
+    start = max(0, min(around - length // 2, size - length))
+    return _snapped(trace, start, _SLACK // 2), _snapped(trace, start + length, _SLACK // 2)
 
 
 def _snapped(trace: Trace, position: int, reach: int) -> int:

@@ -1,11 +1,11 @@
 """The library's tokens for a text as a table, with the source and fate of each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tokenloupe.arrays import Array
+from tokenloupe.arrays import Array, slices
 from tokenloupe.config.description import Description
 from tokenloupe.pipeline.inserted import collapse_padding
 from tokenloupe.pipeline.trace import NO_STEP, Trace
@@ -33,27 +33,34 @@ def shown_rows(trace: Trace) -> Array:
     return np.arange(len(trace.tokens)) if trace.rows is None else collapse_padding(trace.rows)
 
 
-def token_rows(description: Description, trace: Trace, indices: Iterable[int]) -> Iterator[TokenRow]:
+def token_rows(description: Description, trace: Trace, indices: Sequence[int] | Array) -> Iterator[TokenRow]:
+    return map(TokenRow._make, zip(*_columns(description, trace, np.asarray(indices, np.int64)), strict=True))
+
+
+def _columns(description: Description, trace: Trace, indices: Array) -> list[list]:
+    """In the order of `TokenRow`'s fields."""
     rows, tokens = trace.rows, trace.tokens
-    rewrites = trace.rewrites is not None
-    for index in indices:
-        own = index if rows is None else rows.own.item(index)
-        first, last = (tokens.starts.item(own), tokens.ends.item(own)) if own >= 0 else (0, 0)
-        if rows is None:
-            start = trace.offset(first)
-            listed = (tokens.spellings[own], tokens.ids.item(own), start, start + last - first)
-            masks: tuple[int | None, int | None, int | None] = (None, None, None)
-        else:
-            listed = (
-                rows.spellings[index],
-                rows.ids.item(index),
-                rows.offsets.item(index, 0),
-                rows.offsets.item(index, 1),
-            )
-            masks = (rows.special_tokens_mask.item(index), rows.attention_mask.item(index), rows.type_ids.item(index))
-        if own < 0:
-            yield TokenRow(index, *listed, "", "inserted" if masks[1] else "padding", False, None, None, *masks)
-        else:
-            fate = "unknown" if listed[1] == description.unknown_id else "token"
-            rewritten = rewrites and bool((trace.rewritten_by[first:last] != NO_STEP).any())
-            yield TokenRow(index, *listed, trace.text[first:last], fate, rewritten, first, last, *masks)
+    own = indices if rows is None else rows.own[indices]
+    is_own = own >= 0
+    starts, ends = np.zeros((2, len(indices)), np.int64)
+    starts[is_own], ends[is_own] = tokens.starts[own[is_own]], tokens.ends[own[is_own]]
+    listed = tokens if rows is None else rows
+    ids = listed.ids[indices]
+    fates = np.where(ids == description.unknown_id, "unknown", "token")
+    if rows is None:
+        firsts = np.fromiter(map(trace.offset, starts.tolist()), np.int64)
+        offsets, masks = (firsts, firsts + ends - starts), [np.full(len(indices), None)] * 3
+    else:
+        offsets = tuple(rows.offsets[indices].T)
+        masks = [mask[indices] for mask in (rows.special_tokens_mask, rows.attention_mask, rows.type_ids)]
+        fates = np.where(is_own, fates, np.where(masks[1], "inserted", "padding"))
+    rewritten = np.flatnonzero(trace.rewritten_by != NO_STEP)
+    is_rewritten = rewritten.searchsorted(starts) < rewritten.searchsorted(ends)
+    true_span = (np.where(is_own, edges.astype(object), np.array(None)) for edges in (starts, ends))
+    return [
+        indices.tolist(),
+        listed.spellings.pick(indices),
+        *(column.tolist() for column in (ids, *offsets)),
+        slices(trace.text, starts, ends),
+        *(column.tolist() for column in (fates, is_rewritten, *true_span, *masks)),
+    ]

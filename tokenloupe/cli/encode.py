@@ -9,12 +9,13 @@ from functools import partial
 import click
 
 from tokenloupe import limits, workers
-from tokenloupe.cli.explained import explained_json, explained_lines
+from tokenloupe.cli.explained import NOTHING_EXPLAINED, explained_json, explained_lines
 from tokenloupe.cli.input_options import input_options, opened
 from tokenloupe.cli.terminal import load, remark, show_trace
 from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
+from tokenloupe.errors import Refusal
 from tokenloupe.inputs.preparation import prepare
 from tokenloupe.inputs.reader import Reading
 from tokenloupe.inputs.records import Record
@@ -23,6 +24,7 @@ from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.failures import explain_lost_worker
 from tokenloupe.pipeline.trace import Trace, failed_whole
 from tokenloupe.replay.checked import DROPOUT_OFF, without_dropout
+from tokenloupe.text import quoted
 
 Printed = tuple[str, bool]
 """A record's output, and whether the record failed."""
@@ -68,6 +70,8 @@ def _render_batch(source: Source, output: Output, records: list[Record]) -> list
     name, text = records[0]
     if len(text) > limits.RECORD_CHARACTERS:
         return [_render(description, name, failed_whole(text, limits.record_too_long(len(text))), output)]
+    if output.explain and output.as_json and len(text) > limits.EXPLAINED_CHARACTERS:
+        raise Refusal(f"The record {quoted(name)} {limits.too_long_to_explain(len(text))}")
     try:
         return workers.run(render_records, source, records, output)
     except workers.WorkerLost as lost:
@@ -85,17 +89,12 @@ def render_records(loaded: Loaded, records: list[Record], output: Output) -> lis
 def _render(description: Description, name: str, trace: Trace, output: Output, loaded: Loaded | None = None) -> Printed:
     """Without `loaded`, the record never got through a worker, and there is nothing to explain."""
     if output.as_json:
-        nothing: dict[str, object] = {"stages": [], "pieces": []} if output.explain else {}
-        printed = json.dumps(
-            _as_json(name, trace) | (explained_json(loaded, trace) if loaded and output.explain else nothing)
-        )
+        printed = json.dumps(_as_json(name, trace))
+        if output.explain:
+            printed = f"{printed[:-1]}, {explained_json(loaded, trace) if loaded else NOTHING_EXPLAINED}}}"
     else:
-        printed = "\n".join(
-            [
-                show_trace(description, name, trace),
-                *(explained_lines(loaded, trace) if loaded and output.explain else ()),
-            ]
-        )
+        explained = explained_lines(loaded, trace) if loaded and output.explain else ()
+        printed = "\n".join([show_trace(description, name, trace), *explained])
     return printed, trace.error is not None
 
 

@@ -1,49 +1,79 @@
 """What `encode --explain` adds to a record."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
+from tokenloupe import workers
 from tokenloupe.analysis.explanation import explain
 from tokenloupe.cli.terminal import safe
 from tokenloupe.config.loaded import Loaded
+from tokenloupe.pipeline.stages import Part
 from tokenloupe.pipeline.trace import Trace
-from tokenloupe.replay.checked import DISAGREEMENT, explain_pieces
+from tokenloupe.replay.checked import DISAGREEMENT, Explained, explain_around, explain_piece, explain_pieces
 from tokenloupe.replay.narration import listed, narrate
 from tokenloupe.text import quoted
 
+NOTHING_EXPLAINED = '"stages": [], "pieces": []'
+
+_SHOWN_CHARACTERS = 2000
 _SHOWN_PIECES = 40
 _SHOWN_STEPS = 60
 
 
-def explained_json(loaded: Loaded, trace: Trace) -> dict[str, Any]:
+def explained_json(loaded: Loaded, trace: Trace) -> str:
+    """The two further members of a record's object, as text."""
     explanation = explain(loaded, trace)
+    stages = ", ".join(map(_written, explanation.stages))
+    workers.report("replaying")
     pieces = explain_pieces(loaded, explanation.pieces)
-    written = {id(piece): piece for piece in pieces}
-    as_json = {key: piece.as_json() for key, piece in written.items()}
-    return {"stages": explanation.stages_as_json(), "pieces": [as_json[id(piece)] for piece in pieces]}
+    workers.report("writing")
+    # A piece that recurs is one object, and is written once.
+    distinct = {id(piece): piece for piece in pieces}
+    written = {key: _written(_piece_json(piece)) for key, piece in distinct.items()}
+    return f'"stages": [{stages}], "pieces": [{", ".join(written[id(piece)] for piece in pieces)}]'
+
+
+def _written(value: object) -> str:
+    return json.dumps(value, default=_fields, check_circular=False)
+
+
+def _fields(item: object) -> dict[str, Any]:
+    return vars(item) | {"fate": item.fate.label} if isinstance(item, Part) else vars(item)
+
+
+def _piece_json(explained: Explained) -> dict[str, Any]:
+    if explained.replay is None:
+        return {"text": explained.piece, "ids": None, "steps": [], "error": DISAGREEMENT}
+    steps = [{"step": type(step).__name__, **vars(step)} for step in explained.replay.steps]
+    return {"text": explained.piece, "ids": explained.replay.ids, "steps": steps}
 
 
 def explained_lines(loaded: Loaded, trace: Trace) -> Iterator[str]:
-    explanation = explain(loaded, trace)
+    explanation = explain(loaded, trace, length=_SHOWN_CHARACTERS)
     for stage in explanation.stages:
         yield f"{click.style(stage.title, bold=True)}  {click.style(safe(stage.sentence), dim=True)}"
         parts = sorted([*stage.inserted, *(stage.parts or ())], key=lambda part: (part.start, part.end))
         if stage.parts is not None:
             texts = [part.text for part in parts]
             yield "  " + (quoted("".join(texts), 200) if stage.stage in ("normalizer", "decoder") else listed(texts))
-    for explained in explain_pieces(loaded, explanation.pieces[:_SHOWN_PIECES]):
+    for piece in explanation.pieces[:_SHOWN_PIECES]:
+        is_whole = piece.end <= explanation.end
+        explained = (
+            explain_piece(loaded, piece.text, piece.id) if is_whole else explain_around(loaded, piece, piece.start)
+        )
         replay = explained.replay
         yield (
             "\n"
-            + click.style(f"The piece {quoted(explained.piece)}", bold=True)
+            + click.style(f"The piece {'' if is_whole else 'that starts '}{quoted(explained.piece)}", bold=True)
             + (f" → {replay.ids[:_SHOWN_STEPS]}" if replay and replay.ids else "")
         )
         sentences = list(narrate(loaded.description, explained.piece, replay)) if replay else [DISAGREEMENT]
         if len(sentences) > _SHOWN_STEPS:
             sentences[_SHOWN_STEPS - 1 : -1] = [f"… {len(sentences) - _SHOWN_STEPS:,} more steps"]
         yield from (f"  {safe(sentence)}" for sentence in sentences)
-    if explanation.pieces[_SHOWN_PIECES:]:
-        yield f"\n… and {len(explanation.pieces) - _SHOWN_PIECES:,} more pieces. --json prints them all."
+    if explanation.pieces[_SHOWN_PIECES:] or explanation.end < len(trace.text):
+        yield "\n… That is only the start of the text. --json explains all of it."
     yield ""

@@ -108,7 +108,7 @@ def _token_table(description: Description, trace: Trace) -> list[str]:
             visible(shorten(row.source)),
             row.fate + ", rewritten" * row.rewritten,
         ]
-        for row in token_rows(description, trace, shown[:_SHOWN_ROWS].tolist())
+        for row in token_rows(description, trace, shown[:_SHOWN_ROWS])
     ]
     lines = table(["#", "token", "id", "offsets", "source", "fate"], rows) if rows else []
     if len(shown) > _SHOWN_ROWS:

@@ -90,7 +90,7 @@ def _casualties(trace: Trace, start: int, end: int) -> list[Part]:
     return [
         Part(trace.text[first:last], first, last, fate=Fate(trace.fates[first]))
         for first, last in pairwise((run_bounds(trace.fates[start:end]) + start).tolist())
-        if trace.fates[first] in (Fate.LOST, Fate.FAILED)
+        if trace.fates.item(first) in (Fate.LOST, Fate.FAILED)
     ]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from operator import attrgetter
 
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import STAGE_TITLES, Stage, Step
@@ -73,8 +74,8 @@ def pieces_at(loaded: Loaded, text: str, depth: Depth, by_character: bool = Fals
     if not by_character:
         return parts
     # What one character expands into stays together.
-    groups = (list(group) for _, group in groupby(parts, lambda part: (part.start, part.end, part.id)))
-    return [replace(group[0], text="".join(part.text for part in group)) for group in groups]
+    groups = groupby(parts, attrgetter("start", "end", "id"))
+    return [Part("".join(part.text for part in group), *place) for place, group in groups]
 
 
 def stages_before_model(loaded: Loaded, text: str) -> Iterator[StageResult]:

@@ -2,9 +2,8 @@
 
 import json
 import weakref
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
 
 from tokenloupe import workers
 from tokenloupe.config.loaded import Loaded
@@ -40,12 +39,6 @@ class Explained:
     """None if it disagrees with the library."""
     whole_length: int
     """More than the piece's own if that is an excerpt of a longer one."""
-
-    def as_json(self) -> dict[str, Any]:
-        if self.replay is None:
-            return {"text": self.piece, "ids": None, "steps": [], "error": DISAGREEMENT}
-        steps = [{"step": type(step).__name__, **asdict(step)} for step in self.replay.steps]
-        return {"text": self.piece, "ids": self.replay.ids, "steps": steps}
 
 
 def explain_piece(loaded: Loaded, piece: str, added_id: int | None = None) -> Explained:

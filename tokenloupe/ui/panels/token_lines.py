@@ -29,7 +29,7 @@ def header() -> Markup:
 def lines(description: Description, trace: Trace, first: int, count: int) -> Markup:
     shown = shown_rows(trace)
     padding = len(trace.rows) - len(shown) + 1 if trace.rows else 0
-    rows = token_rows(description, trace, shown[first : first + count].tolist())
+    rows = token_rows(description, trace, shown[first : first + count])
     return join(_line(description, row, padding) for row in rows)
 
 

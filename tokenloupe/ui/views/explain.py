@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from tokenloupe import workers
-from tokenloupe.analysis.explanation import SHOWN_CHARACTERS, Explanation, explain, most_telling
+from tokenloupe.analysis.explanation import Explanation, explain, most_telling
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.stages import StageResult
 from tokenloupe.pipeline.trace import Trace
@@ -26,6 +26,8 @@ from tokenloupe.ui.visit import Visit
 
 _SHOWN_JSON = 2500
 _SHORT_CHARACTERS = 16
+
+SHOWN_CHARACTERS = 40
 
 
 def draw(visit: Visit) -> None:
@@ -70,7 +72,7 @@ class ExplainBench(Bench):
         if known and known[0] is trace and (position is None or known[1].start <= position < known[1].end):
             explanation = known[1]
         else:
-            explanation = workers.run(explain, self.sources[0], trace, self.options, position or 0)
+            explanation = workers.run(explain, self.sources[0], trace, self.options, position or 0, SHOWN_CHARACTERS)
             self._explained = trace, explanation
         return explanation, most_telling(trace, explanation) if position is None else position
 

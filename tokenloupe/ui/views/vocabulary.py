@@ -98,7 +98,7 @@ def _draw_entries(visit: Visit, source: Source, table: pd.DataFrame) -> None:
         query = st.text_input(
             "Search",
             placeholder="Search the entries",
-            live="100ms",
+            live="30ms",
             label_visibility="collapsed",
             icon=":material/search:",
         )
