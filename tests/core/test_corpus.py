@@ -97,6 +97,7 @@ def test_records_longer_than_the_padding_are_listed():
         ("nucleotide", "ACGTRY", []),
         ("otsl", "<fcel>12<nl>", ["Keep only OTSL tags: 17% → 0% of characters failed"]),
         ("otsl", "no tags", []),
+        ("protein", "The last week", ["Upper-case: 77% → 0% of characters unknown"]),
         ("grascii", "abt", ["Grascii form to strokes: 100% → 0% of characters unknown"]),
         ("protein", "M" * 60 + "\nKT", ["Join the lines: 2 lines of one length look like one wrapped sequence"]),
     ],

@@ -28,7 +28,7 @@ def suggest(loaded: Loaded, texts: list[str], listed: tuple[str, ...]) -> list[S
     found = []
     for name, step in PREPARATIONS.items():
         joins = wrapped and name == "no-whitespace"
-        suited = name in listed if listed else any(map(step.suits, texts))
+        suited = name in listed and any(map(step.may_suit, texts)) if listed else any(map(step.suits, texts))
         if not (joins or (trouble and suited)):
             continue
         prepared = [step.apply(text) for text in texts]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
 from tokenloupe import limits, workers
 from tokenloupe.analysis.compare import characters_per_token
@@ -101,7 +101,8 @@ def _untrained(kind: str, texts: list[str], size: int) -> tuple[Tokenizer, train
     common = {"vocab_size": size, "special_tokens": [UNKNOWN], "show_progress": False}
     if kind in ("BPE", "Unigram"):
         tokenizer = Tokenizer(models.BPE(unk_token=UNKNOWN) if kind == "BPE" else models.Unigram())
-        splitters = [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace(), pre_tokenizers.Punctuation()]
+        tokenizer.normalizer = normalizers.Replace(Regex(r"\s+"), " ")
+        splitters = [pre_tokenizers.Metaspace(), pre_tokenizers.Punctuation()]
         tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.Sequence(splitters), decoders.Metaspace()
         # Unigram's trainer raises unless every character fits.
         least = {"vocab_size": max(size, len(set("".join(texts))) + 3)}

@@ -11,6 +11,7 @@ from tokenloupe.inputs.formats.doctags import CELL_TAG, TAG_NAMES
 from tokenloupe.inputs.formats.grascii import FORM
 
 _SEQUENCE = re.compile(r"[A-Za-z*.\r\n-]{10,}")
+_ALIGNED = re.compile(r"[A-Za-z*.\r\n-]+ *")
 _QUOTED_TAG = re.compile(rf"""["']<?({"|".join(TAG_NAMES)})>?["']""")
 _NO_INSERTIONS = str.maketrans("", "", string.ascii_lowercase + ".")
 _NO_GAPS = str.maketrans("", "", "-.")
@@ -25,6 +26,8 @@ class Preparation:
     apply: Callable[[str], str]
     suits: Callable[[str], object] = _SEQUENCE.fullmatch
     """Whether to try it on a text, for a tokenizer whose about.toml does not list its preparations."""
+    may_suit: Callable[[str], object] = bool
+    """The same for one that lists it."""
 
 
 def _without_gaps(text: str) -> str:
@@ -60,7 +63,7 @@ PREPARATIONS = {
     "no-whitespace": Preparation("Remove whitespace", lambda text: "".join(text.split()), bool),
     "no-gaps": Preparation("Remove alignment gaps and a final stop", _without_gaps),
     "no-insertions": Preparation(
-        "Drop A3M insertions", lambda text: text.translate(_NO_INSERTIONS), lambda text: False
+        "Drop A3M insertions", lambda text: text.translate(_NO_INSERTIONS), lambda text: False, _ALIGNED.fullmatch
     ),
     "u-to-t": Preparation("U to T", lambda text: text.replace("U", "T").replace("u", "t")),
     "otsl-tags": Preparation("Keep only OTSL tags", _otsl_tags, _otsl_tags),

@@ -46,6 +46,11 @@ def category_axis(names: list[str], **settings: Any) -> dict[str, Any]:
     return ticks | {"showgrid": False, "zeroline": False, "fixedrange": True} | settings
 
 
+def _count_axis(counts: Sequence[float]) -> dict[str, Any]:
+    """Plotly would put ticks at fractions of a small count."""
+    return {"fixedrange": True, "dtick": 1 if max(counts, default=0) <= 5 else None}
+
+
 def fates_chart(key: str, counts: dict[str, dict[Fate, int]]) -> None:
     totals = [sum(fates.values()) for fates in counts.values()]
     bars = [
@@ -84,7 +89,7 @@ def agreement_chart(key: str, names: list[str], shares: list[list[float | None]]
         "text": [["–" if share is None else percent(share, 1) for share in row] for row in shares],
         "texttemplate": "%{text}",
         "hoverinfo": "skip",
-        "colorscale": [[0, "#e3f0fa"], [1, "#56a5dc"]],
+        "colorscale": [[0, "#c4d3e0"], [1, "#56a5dc"]],
         "textfont": {"color": "#10151c", "size": 14},
         "zmin": 0,
         "zmax": 1,
@@ -99,7 +104,7 @@ def agreement_chart(key: str, names: list[str], shares: list[list[float | None]]
 def bar_chart(key: str, title: str, names: list[str], counts: list[int]) -> None:
     hover = [f"{chart_label(name)}: {count:,}" for name, count in zip(names, counts, strict=True)]
     bars = {"type": "bar", "y": counts, "hovertext": hover, "hoverinfo": "text", "marker": {"color": _BAR_COLOUR}}
-    show(key, title, [bars], 240, xaxis=category_axis(names), yaxis={"fixedrange": True})
+    show(key, title, [bars], 240, xaxis=category_axis(names), yaxis=_count_axis(counts))
 
 
 def histogram(
@@ -128,7 +133,7 @@ def histogram(
         for (label, at), look in zip(marks.items(), _MARK_LOOKS, strict=False)
         if at
     ]
-    show(key, title, [bars, *lines], showlegend=bool(lines), yaxis={"fixedrange": True})
+    show(key, title, [bars, *lines], showlegend=bool(lines), yaxis=_count_axis(counts))
 
 
 def line_chart(key: str, title: str, lines: Mapping[str, Sequence[tuple[float, float, str]]]) -> None:

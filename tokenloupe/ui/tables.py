@@ -39,15 +39,17 @@ def draw_downloads(name: str, header: Sequence[str], rows: Callable[[], Sequence
         "json": lambda: json.dumps([dict(zip(header, row, strict=True)) for row in rows()]).encode(),
     }
     for suffix, make in makers.items():
-        st.download_button(
-            suffix.upper(),
-            make,
-            f"{name}.{suffix}",
-            key=f"{name}.{suffix}",
-            on_click="ignore",
-            icon=":material/download:",
-            size="small",
-        )
+        _draw_download(suffix.upper(), f"{name}.{suffix}", make)
+
+
+def draw_json_download(name: str, everything: Callable[[], object]) -> None:
+    _draw_download("Everything as JSON", f"{name}.json", lambda: json.dumps(everything()).encode())
+
+
+def _draw_download(label: str, file_name: str, make: Callable[[], bytes]) -> None:
+    st.download_button(
+        label, make, file_name, key=file_name, on_click="ignore", icon=":material/download:", size="small"
+    )
 
 
 def shown_cell(cell: object) -> object:

@@ -24,6 +24,7 @@ _TONES = {
 }
 _SHOWN_OPERATIONS = 30
 _SHOWN_TOKENS = 14
+_SHOWN_REPEATS = 2
 
 
 def tally(name: str, report: Report) -> Markup:
@@ -50,6 +51,8 @@ def outcome_line(lead: Markup, outcome: Outcome) -> Markup:
     if not outcome.length and outcome.error:
         return h("div.chips", lead, h("span.chip.failed", "the library raises", title=outcome.error))
     pairs = list(zip(outcome.tokens, outcome.ids, strict=True))[:_SHOWN_TOKENS]
+    if len(pairs) < outcome.length and len(set(pairs)) == 1:
+        pairs = pairs[:_SHOWN_REPEATS]
     chips = (
         h("span.stack", h(f"span.chip.hue{token_id % HUES}", literal(token, 24)), h("small", token_id))
         for token, token_id in pairs
@@ -64,7 +67,7 @@ def outcome_line(lead: Markup, outcome: Outcome) -> Markup:
         if outcome.decoded is None
         else join("decodes to ", literal(outcome.decoded, 40) if outcome.decoded else "nothing")
     )
-    return h("div.chips", lead, chips, count, h("span.muted", " · ", decoded))
+    return h("div.chips", lead, chips, count, h("span.muted", " and ", decoded))
 
 
 def before_and_after(text: str, before: Outcome | None, after: Outcome) -> Markup:

@@ -82,6 +82,5 @@ def _draw_reading(visit: Visit, title: str, survey: Survey, suggestions: list[Su
             st.button(f"Prepared: {PREPARATIONS[step].title} ✕", size="small", on_click=draft.unprepare, args=(step,))
         for suggestion in suggestions:
             if suggestion.step not in draft.steps:
-                st.button(
-                    suggestion.sentence, type="primary", size="small", on_click=draft.prepare, args=(suggestion.step,)
-                )
+                label = f"Try **{suggestion.sentence}**"
+                st.button(label, size="small", on_click=draft.prepare, args=(suggestion.step,))

@@ -1,6 +1,5 @@
 """The figures, charts and lists of the Corpus page."""
 
-import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +15,7 @@ from tokenloupe.ui import charts
 from tokenloupe.ui.markup import h, join, notice, prose
 from tokenloupe.ui.panels.summary import fate_figures, figure
 from tokenloupe.ui.shell import open_page, show
-from tokenloupe.ui.tables import draw_table
+from tokenloupe.ui.tables import draw_json_download, draw_table
 from tokenloupe.ui.visit import Visit
 
 _CHARTED_TOKENS = 25
@@ -70,10 +69,7 @@ def draw(visit: Visit, sources: list[Source], profiles: list[Profile]) -> None:
             rows_listed,
             "No record fails, was skipped, or outgrows the padding.",
         )
-    everything = lambda: json.dumps([profile.as_json() for profile in profiles])  # noqa: E731
-    st.download_button(
-        "Everything as JSON", everything, "profile.json", on_click="ignore", icon=":material/download:", size="small"
-    )
+    draw_json_download("profile", lambda: [profile.as_json() for profile in profiles])
 
 
 def _listings(profile: Profile) -> dict[str, Listing]:
@@ -178,8 +174,7 @@ def _draw_worst(visit: Visit, profile: Profile) -> None:
                 visit.choose_first(profile.tokenizer)
                 visit.draft.show_literal(record.text, visit.draft.steps)
                 open_page("explore")
-            mostly = f", mostly {record.fate.label}"
-            size = f" of {counted(record.characters, 'character')}{mostly}"
+            size = f" of {counted(record.characters, 'character')} affected, most of those {record.fate.label}"
             start = " (opens its start)" if len(record.text) >= KEPT_CHARACTERS else ""
             show(
                 h(

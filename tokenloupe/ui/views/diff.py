@@ -1,7 +1,5 @@
 """Diff: what changed between two versions?"""
 
-import json
-
 import streamlit as st
 
 from tokenloupe.analysis.changes import HEADERS, TITLES
@@ -13,7 +11,7 @@ from tokenloupe.ui.markup import h, literal
 from tokenloupe.ui.panels.findings import verdict
 from tokenloupe.ui.picker import diffed_sources
 from tokenloupe.ui.shell import loadable, open_text, show
-from tokenloupe.ui.tables import draw_table
+from tokenloupe.ui.tables import draw_json_download, draw_table
 from tokenloupe.ui.visit import Visit
 
 
@@ -46,14 +44,7 @@ def draw(visit: Visit) -> None:
         with tab:
             draw_table(name, HEADERS[name], rows, "")
     _draw_examples(visit, first, second, found)
-    st.download_button(
-        "Everything as JSON",
-        lambda: json.dumps(found.as_json()),
-        "diff.json",
-        on_click="ignore",
-        icon=":material/download:",
-        size="small",
-    )
+    draw_json_download("diff", found.as_json)
 
 
 def _draw_examples(visit: Visit, first: Source, second: Source, found: Diff) -> None:
@@ -70,10 +61,5 @@ def _draw_examples(visit: Visit, first: Source, second: Source, found: Diff) -> 
                 h("span.bad", "raises") if ids is None else shorten(str(ids), 44)
                 for ids in (example.first, example.second)
             )
-            show(
-                h(
-                    "p",
-                    literal(example.text, 44),
-                    h("span.muted", " paired with itself" * example.as_pair, " · ", before, " → ", after),
-                )
-            )
+            paired = h("span.muted", " paired with itself") if example.as_pair else None
+            show(h("div", literal(example.text, 60), paired), h("p.why", before, " → ", after))

@@ -94,7 +94,7 @@ def _draw_question(visit: Visit, source: Source) -> None:
 
 @st.fragment
 def _draw_entries(visit: Visit, source: Source, table: pd.DataFrame) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         query = st.text_input(
             "Search",
             placeholder="Search the entries",
