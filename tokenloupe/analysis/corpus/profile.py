@@ -108,11 +108,12 @@ class Profile:
         fates = [*TROUBLE, Fate.TRUNCATED]
         trouble, sizes = counts.fates[:, fates], counts.fates.sum(axis=1)
         shares = trouble.sum(axis=1) / np.maximum(sizes, 1)
+        commonest = trouble.argmax(axis=1)
         candidates = [
             Troubled(
                 float(shares[row]),
                 int(sizes[row]),
-                fates[trouble[row].argmax()],
+                fates[commonest[row]],
                 records[row].name,
                 records[row].text[:KEPT_CHARACTERS],
             )

@@ -18,7 +18,7 @@ from tokenloupe.inputs.records import Context, Record
 from tokenloupe.pipeline.batches import in_batches, map_ahead
 from tokenloupe.pipeline.failures import explain_lost_worker
 
-_BATCH_CHARACTERS = 500_000
+_BATCH_CHARACTERS = 1_000_000
 _BATCH_RECORDS = 10_000
 _SAMPLE_CHARACTERS = 100_000
 _SAMPLE_RECORDS = 300

@@ -83,9 +83,9 @@ def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:
 def _unwrapped(file: TextIO) -> Iterator[str]:
     """FASTA's lines without comments, and with wrapped ones joined in bulk, which is several times faster."""
     while block := file.read(_BLOCK_CHARACTERS) + file.readline():
-        # Both stand between files that were joined.
-        block = block.replace("\ufeff>", ">").replace("\0", "")
-        if any(mark in block for mark in ";!#\t"):
+        if any(mark in block for mark in ";!#\t\0\ufeff"):
+            # Both stand between files that were joined.
+            block = block.replace("\ufeff>", ">").replace("\0", "")
             yield from filterfalse(_COMMENT.match, io.StringIO(block))
             continue
         continued, *entries = ("\n" + block).split("\n>")
