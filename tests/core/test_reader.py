@@ -119,6 +119,12 @@ def test_joined_fasta_files_keep_their_records():
     assert read("\ufeff>a\nACGT\n\0\ufeff>b\nGGCC\n\0") == ("fasta", [("a", "ACGT"), ("b", "GGCC")])
 
 
+@pytest.mark.parametrize("ending", ["", ";a comment\n", "\0"])
+def test_no_whitespace_at_the_end_of_a_fasta_line_is_sequence(ending):
+    for space in filter(str.isspace, map(chr, range(0x3001))):
+        assert read(f">a\nAC{space}\nGT\n{ending}", "a.fasta") == ("fasta", [("a", "ACGT")]), repr(space)
+
+
 def test_a_column_is_chosen_by_name():
     assert read("a;b\n1;007\n", column="B") == ("csv", [("row 1", "007")])
     data = parquet(name=["x", "y"], body=["NA", None], n=[1, 2])

@@ -24,6 +24,8 @@ _MOST_TITLE_LINES = 3
 _LONGEST_TITLE = 200
 _LONG_LINE = 20
 _BLOCK_CHARACTERS = 1 << 18
+# Comment marks, NUL, and the ASCII whitespace that Biopython strips only at the end of a line.
+_NEEDS_LINES = ";!#\0\t\v\f\x1c\x1d\x1e\x1f"
 
 
 def _content_lines(context: Context) -> list[str]:
@@ -83,8 +85,8 @@ def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:
 def _unwrapped(file: TextIO) -> Iterator[str]:
     """FASTA's lines without comments, and with wrapped ones joined in bulk, which is several times faster."""
     while block := file.read(_BLOCK_CHARACTERS) + file.readline():
-        if any(mark in block for mark in ";!#\t\0\ufeff"):
-            # Both stand between files that were joined.
+        if not block.isascii() or any(mark in block for mark in _NEEDS_LINES):
+            # A byte-order mark or NUL stands between files that were joined.
             block = block.replace("\ufeff>", ">").replace("\0", "")
             yield from filterfalse(_COMMENT.match, io.StringIO(block))
             continue
