@@ -1,4 +1,5 @@
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -78,3 +79,11 @@ def test_an_upload_on_diff_becomes_its_second_side_and_can_be_swapped(visit):
     expect(page.get_by_text("They are the same tokenizer")).to_be_visible()
     press(page, "Swap")
     expect(page.get_by_text("mine → otsl")).to_be_visible()
+
+
+def test_a_swapped_diff_survives_a_reload(visit):
+    page = visit("diff", tokenizer=["otsl", "protein"])
+    press(page, "Swap")
+    expect(page).to_have_url(re.compile(r"\?tokenizer=protein&tokenizer=otsl$"))
+    page.reload()
+    expect(page.get_by_text("protein → otsl")).to_be_visible()

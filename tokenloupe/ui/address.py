@@ -11,6 +11,7 @@ from tokenloupe.ui.bench.mount import browser_module
 from tokenloupe.ui.bench.routes import base_path
 from tokenloupe.ui.bring import fetch
 from tokenloupe.ui.links import options_in, reading_in
+from tokenloupe.ui.picker import diffed_sources
 from tokenloupe.ui.shelf import served
 from tokenloupe.ui.visit import Visit
 
@@ -54,6 +55,8 @@ def _find(visit: Visit, name: str) -> str:
 
 
 def write_address(visit: Visit, page: str) -> None:
-    query = {"tokenizer": visit.chosen, "lesson": [visit.lesson] if page == "Learn" else []}
+    # Diff's verdict depends on the order of its pair, which Swap changes for that page alone.
+    names = [source.name for source in diffed_sources(visit)] if page == "Diff" else visit.chosen
+    query = {"tokenizer": names, "lesson": [visit.lesson] if page == "Learn" else []}
     with st.container(key="unseen-address"):
         browser_module("address")(key="address", data={"base": base_path(), "page": page, "query": query})
