@@ -93,7 +93,9 @@ def test_a_lone_surrogate_is_marked():
 
 
 def test_dropout_shows_one_draw():
-    loaded = load(bpe("a b ab", ["a b"], dropout=0.5))
-    trace = trace_text(loaded, "abx" * 100)
-    assert list(trace.rows.spellings) == [source for _, source in token_sources(trace)]
-    assert {"a", "ab"} <= set(trace.rows.spellings)
+    # Dropout cannot be seeded. Each word is its own toss of a coin, so all 200 agree once in 2**199 runs.
+    # One long word would not do: BPE retries skipped merges after every merge, and often takes them all.
+    loaded = load(bpe("a b ab", ["a b"], dropout=0.5), pre_tokenizer={"type": "WhitespaceSplit"})
+    trace = trace_text(loaded, "abx " * 200)
+    assert token_sources(trace) == [(spelling, spelling) for spelling in trace.rows.spellings]
+    assert set(trace.rows.spellings) == {"a", "b", "ab"}
