@@ -76,7 +76,7 @@ def test_our_own_markup_has_no_serious_accessibility_finding(visit, scheme):
     assert findings == []
 
 
-def test_no_page_is_wider_than_a_phone(visit):
+def test_every_page_and_button_label_fits_a_phone(visit):
     page = settled(visit())
     for title in PAGES:
         page.set_viewport_size({"width": 1280, "height": 900})
@@ -84,6 +84,8 @@ def test_no_page_is_wider_than_a_phone(visit):
         page.wait_for_function(
             "main => main.scrollWidth <= main.clientWidth", arg=page.get_by_test_id("stMain").element_handle()
         )
+        page.wait_for_function("""() => ![...document.querySelectorAll('.stButton *, .stDownloadButton *')].some(
+            part => getComputedStyle(part).textOverflow === 'ellipsis' && part.scrollWidth > part.clientWidth)""")
 
 
 def test_a_request_without_the_visits_secret_reaches_nothing(visit, server):

@@ -79,8 +79,9 @@ def _draw_reading(visit: Visit, title: str, survey: Survey, suggestions: list[Su
         if context.columns[1:]:
             choose_column(draft, context.columns, context.column)
         for step in draft.steps:
-            st.button(f"Prepared: {PREPARATIONS[step].title} ✕", size="small", on_click=draft.unprepare, args=(step,))
+            label = f"Prepared: {PREPARATIONS[step].title} ✕"
+            st.button(label, size="small", wrap=True, on_click=draft.unprepare, args=(step,))
         for suggestion in suggestions:
             if suggestion.step not in draft.steps:
                 label = f"Try **{suggestion.sentence}**"
-                st.button(label, size="small", on_click=draft.prepare, args=(suggestion.step,))
+                st.button(label, size="small", wrap=True, on_click=draft.prepare, args=(suggestion.step,))
