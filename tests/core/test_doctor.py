@@ -11,8 +11,8 @@ from tests.strategies import BYTE_TOKENS
 from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
+from tokenloupe.doctor.apply_fixes import edit_as_patch, fix_rules, pipeline_json
 from tokenloupe.doctor.examine import examine
-from tokenloupe.doctor.mending import edit_as_patch, fix_rules, pipeline_json
 from tokenloupe.doctor.rules import RULES
 
 FAULTS = {

@@ -8,8 +8,8 @@ from tests.builders import BYTE_LEVEL, added, bpe, cut, pad, swap, unigram, word
 from tests.library_1 import resave
 from tests.needs import hub
 from tokenloupe.config.find import bundled
+from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.problems import Unloadable
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.encode import trace_text

@@ -14,11 +14,11 @@ from tokenloupe.analysis.training import KINDS, train
 from tokenloupe.config.find import bundled
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline.encode import trace_text
+from tokenloupe.render.panels.decisions import decisions
 from tokenloupe.replay import checked
 from tokenloupe.replay.checked import explain_around, explain_piece, explain_pieces
 from tokenloupe.replay.model import Replay
 from tokenloupe.replay.narration import narrate
-from tokenloupe.ui.panels.decisions import decisions
 
 
 @given(models, st.lists(st.text([*LETTERS, "a", "b", "?", "x", "日"], min_size=1, max_size=9), min_size=4, max_size=4))

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from tokenloupe.analysis.vocabulary.entries import entries_of, merges_of
-from tokenloupe.config.description import Description
+from tokenloupe.config.description import ADDED_TOKEN_FLAGS, Description
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import SEQUENCE_KEYS
 from tokenloupe.replay.model import model_of
 from tokenloupe.text import shorten
 
-_FLAGS = ("special", "normalized", "single_word", "lstrip", "rstrip")
 # Settings of ByteLevel that the library ignores in these stages.
 _IDLE = {
     "pre_tokenizer": ("trim_offsets",),
@@ -95,7 +94,7 @@ def changes_between(old: Snapshot, new: Snapshot, before: Description, after: De
         if content in old.ids and content in new.ids:
             one, other = (
                 {"added token": content in added, "in the model": content not in snapshot.only_added}
-                | {flag: getattr(added.get(content), flag, False) for flag in _FLAGS}
+                | {flag: getattr(added.get(content), flag, False) for flag in ADDED_TOKEN_FLAGS}
                 for added, snapshot in zip(tokens, (old, new), strict=True)
             )
             changes.added_tokens += [

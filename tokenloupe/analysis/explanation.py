@@ -8,11 +8,11 @@ import numpy as np
 from tokenloupe import workers
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError
-from tokenloupe.pipeline.echo import WHOLE
 from tokenloupe.pipeline.later_stages import stages_from_model
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
+from tokenloupe.pipeline.pieces import WHOLE
 from tokenloupe.pipeline.stages import Part, StageResult, pieces_at, stages_before_model
-from tokenloupe.pipeline.trace import Fate, Trace
+from tokenloupe.pipeline.trace import TROUBLE, Trace
 
 _SLACK = 14
 # So much text on either side is run too, so that what is shown is treated as it is in the whole.
@@ -68,7 +68,7 @@ def most_telling(trace: Trace, explanation: Explanation) -> int:
     """Where a piece starts that is in trouble, or else split the most."""
 
     def interest(piece: Part) -> tuple:
-        troubled = np.isin(trace.fates[piece.start : piece.end], (Fate.UNKNOWN, Fate.LOST, Fate.FAILED)).any()
+        troubled = np.isin(trace.fates[piece.start : piece.end], TROUBLE).any()
         tokens = np.count_nonzero((trace.tokens.starts >= piece.start) & (trace.tokens.starts < piece.end))
         return piece.id is None, troubled, tokens, len(piece.text)
 

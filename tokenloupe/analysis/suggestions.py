@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from tokenloupe.analysis.corpus.counting import TROUBLE, count_batch
+from tokenloupe.analysis.corpus.counting import count_batch
 from tokenloupe.arrays import Array, Strings
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.inputs.preparation import PREPARATIONS, is_wrapped_sequence
-from tokenloupe.pipeline.trace import Fate
+from tokenloupe.pipeline.trace import TROUBLE, Fate
 from tokenloupe.text import counted, percent
 
 # A step must take away at least this much of the trouble.

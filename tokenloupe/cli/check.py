@@ -12,9 +12,9 @@ from tokenloupe import workers
 from tokenloupe.cli.terminal import progress_bar, remark, safe
 from tokenloupe.config.find import find
 from tokenloupe.config.source import Source
+from tokenloupe.doctor.apply_fixes import fix_rules
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Finding, Report
-from tokenloupe.doctor.mending import fix_rules
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.errors import Refusal
 from tokenloupe.text import counted, named, quoted
@@ -48,16 +48,16 @@ def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, as_json: 
 def _write_fixed(source: Source, rules: tuple[str, ...], output: Path) -> Source:
     if source.origin != "hub" and output.exists() and output.samefile(source.location):
         raise Refusal("--output is the original file, which is never overwritten.")
-    mended = fix_rules(source, rules)
+    changed = fix_rules(source, rules)
     try:
-        output.write_bytes(mended.source.data)
+        output.write_bytes(changed.source.data)
     except OSError as error:
         raise Refusal(f"{named(str(output))} cannot be written: {error.strerror}.") from None
     remark(
         f"Wrote {output}."
-        + (f" Can a model trained with the original use it? {mended.diff.sentence}" if mended.diff else "")
+        + (f" Can a model trained with the original use it? {changed.diff.sentence}" if changed.diff else "")
     )
-    return mended.source
+    return changed.source
 
 
 def _report(source: Source, report: Report) -> Iterator[str]:

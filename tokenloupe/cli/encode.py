@@ -21,7 +21,7 @@ from tokenloupe.inputs.reader import Reading
 from tokenloupe.inputs.records import Record
 from tokenloupe.pipeline.batches import in_batches, map_ahead
 from tokenloupe.pipeline.encode import trace_text
-from tokenloupe.pipeline.failures import explain_lost_worker
+from tokenloupe.pipeline.recovery import recovering
 from tokenloupe.pipeline.trace import Trace, failed_whole
 from tokenloupe.replay.checked import DROPOUT_OFF, without_dropout
 from tokenloupe.text import quoted
@@ -72,13 +72,13 @@ def _render_batch(source: Source, output: Output, records: list[Record]) -> list
         return [_render(description, name, failed_whole(text, limits.record_too_long(len(text))), output)]
     if output.explain and output.as_json and len(text) > limits.EXPLAINED_CHARACTERS:
         raise Refusal(f"The record {quoted(name)} {limits.too_long_to_explain(len(text))}")
-    try:
-        return workers.run(render_records, source, records, output)
-    except workers.WorkerLost as lost:
-        if len(records) == 1:
-            return [_render(description, name, failed_whole(text, explain_lost_worker(description, lost)), output)]
-    # One by one, so that only the record that the library cannot take is lost.
-    return [_render_batch(source, output, [record])[0] for record in records]
+    batches = recovering(
+        source,
+        len(records),
+        lambda rows: workers.run(render_records, source, records[rows.start : rows.stop], output),
+        lambda row, reason: [_render(description, records[row].name, failed_whole(records[row].text, reason), output)],
+    )
+    return [printed for _, batch in batches for printed in batch]
 
 
 def render_records(loaded: Loaded, records: list[Record], output: Output) -> list[Printed]:

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 
 from tokenloupe import workers
-from tokenloupe.analysis.corpus.counting import TROUBLE
 from tokenloupe.analysis.corpus.profile import Profile
 from tokenloupe.analysis.corpus.run import survey
 from tokenloupe.cli.input_options import input_options, opened
 from tokenloupe.cli.terminal import load, progress_bar, safe, table
 from tokenloupe.inputs.reader import Reading
+from tokenloupe.pipeline.trace import TROUBLE
 from tokenloupe.text import counted, percent, shorten, visible
 
 _SHOWN = 8

@@ -7,11 +7,11 @@ from tokenizers import Tokenizer
 
 from tokenloupe.config.steps import Json
 
-ECHO_MODEL: Json = {"type": "Unigram", "vocab": [["", 0.0]], "unk_id": 0}
+PASS_THROUGH_MODEL: Json = {"type": "Unigram", "vocab": [["", 0.0]], "unk_id": 0}
 """Returns each piece that it is given whole, with id 0."""
 COUNTING_MODEL: Json = {"type": "BPE", "vocab": {"": 0}, "merges": [], "unk_token": ""}
 """Returns one token with id 0 for each character that it is given."""
 
 
-def assemble(model: Json = ECHO_MODEL, **stages: Any) -> Tokenizer:
+def assemble(model: Json = PASS_THROUGH_MODEL, **stages: Any) -> Tokenizer:
     return Tokenizer.from_str(orjson.dumps({"model": model, **stages}).decode())

@@ -6,6 +6,8 @@ from functools import cached_property
 from tokenloupe.config.hazards import Hazard
 from tokenloupe.config.steps import Json, Stage, Step
 
+ADDED_TOKEN_FLAGS = ("special", "normalized", "single_word", "lstrip", "rstrip")
+
 
 @dataclass(frozen=True)
 class AddedToken:

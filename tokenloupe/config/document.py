@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from tokenizers import Tokenizer
 
 from tokenloupe import limits
-from tokenloupe.config.diagnosis import why_unloadable
-from tokenloupe.config.mistakes import read_document
-from tokenloupe.config.problems import Unloadable
+from tokenloupe.config.load_errors import Unloadable
+from tokenloupe.config.parsing import read_document
+from tokenloupe.config.refusal_causes import why_unloadable
 from tokenloupe.config.steps import Json
 from tokenloupe.config.translate import Translation, is_format_2, translate
 from tokenloupe.errors import LibraryError, library_call

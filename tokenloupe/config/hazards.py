@@ -10,7 +10,7 @@ from tokenloupe.config.assembly import assemble
 from tokenloupe.config.steps import Json, Step
 from tokenloupe.text import quoted
 
-Moment = Literal["encoding", "finishing", "decoding", "slow", "saving"]
+Moment = Literal["encoding", "post-processing", "decoding", "slow", "saving"]
 
 _USUAL_WORD_LIMIT = 1000
 _UNSAVABLE_ID = 100_000_000
@@ -90,10 +90,10 @@ def _template_hazards(step: Step) -> Iterator[Hazard]:
                     f"`{step.field}.{form}` inserts {quoted(name)}, which `{step.field}.special_tokens` does not"
                     " define."
                 )
-                yield Hazard("finishing", pointer, clause)
+                yield Hazard("post-processing", pointer, clause)
             if form == "single" and item.get("Sequence", {}).get("id") == "B":
                 yield Hazard(
-                    "finishing",
+                    "post-processing",
                     pointer,
                     f"`{step.field}.single` uses the sequence `B`, which a single text does not have.",
                 )

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import orjson
 from tokenizers import Tokenizer
 
-from tokenloupe.config.description import AddedToken, Description
+from tokenloupe.config.description import ADDED_TOKEN_FLAGS, AddedToken, Description
 from tokenloupe.config.document import Opened, open_tokenizer
 from tokenloupe.config.hazards import find_hazards
 from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Step, flatten
@@ -34,7 +34,7 @@ class Loaded:
         """In format 1.0."""
         self.description = _describe(opened)
         self.bare = opened.tokenizer
-        """Without truncation, post-processor and padding, which `pipeline.finishing` applies."""
+        """Without truncation, post-processor and padding, which `pipeline.post_processing` applies."""
         self.bare.no_truncation()
         self.bare.no_padding()
         self.bare.post_processor = None
@@ -67,11 +67,10 @@ def _describe(opened: Opened) -> Description:
         if (part := getattr(tokenizer, stage)) is not None:
             steps.extend(flatten(stage, orjson.loads(part.__getstate__())))
 
-    flags = ("special", "normalized", "single_word", "lstrip", "rstrip")
     # Of two entries with one content, the later counts.
     entries = {entry["content"]: entry for entry in document.get("added_tokens") or () if entry["content"]}
     added = tuple(
-        AddedToken(tokenizer.token_to_id(content), content, *(entry[flag] for flag in flags))
+        AddedToken(tokenizer.token_to_id(content), content, **{flag: entry[flag] for flag in ADDED_TOKEN_FLAGS})
         for content, entry in entries.items()
     )
 

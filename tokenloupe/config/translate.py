@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from tokenloupe.config.problems import Unloadable
+from tokenloupe.config.description import ADDED_TOKEN_FLAGS
+from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.regex_dialects import to_oniguruma
 from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Stage, Step, field_name, flatten
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS, UTF8_BYTES, added_token_ids, model_entries
@@ -18,7 +19,7 @@ _DEFAULTS: dict[tuple[str, str], Json] = {
     ("decoder", "ByteLevel"): _BYTE_LEVEL,
     ("decoder", "Strip"): {"start": 0, "stop": 0},
 }
-_FLAGS = {"single_word": False, "lstrip": False, "rstrip": False, "special": False}
+_FLAGS_OFF = dict.fromkeys(ADDED_TOKEN_FLAGS, False)
 _PADDING = {"direction": "Right", "pad_to_multiple_of": None, "pad_id": 0, "pad_type_id": 0, "pad_token": "[PAD]"}
 
 
@@ -47,12 +48,14 @@ def translate(original: Json) -> Translation:
     if model.get("max_input_chars_per_word", 0) is None:
         model["max_input_chars_per_word"] = _UNLIMITED
     truncation, padding = original.get("truncation"), original.get("padding")
-    added = [_FLAGS | {"normalized": not token.get("special")} | token for token in original.get("added_tokens") or ()]
+    added = [
+        _FLAGS_OFF | {"normalized": not token.get("special")} | token for token in original.get("added_tokens") or ()
+    ]
     document: Json = {
         "version": "1.0",
         "truncation": truncation and {"direction": "Right", "strategy": "LongestFirst", "stride": 0} | truncation,
         "padding": padding and _PADDING | padding,
-        "added_tokens": [{key: token[key] for key in ("id", "content", "normalized", *_FLAGS)} for token in added],
+        "added_tokens": [{key: token[key] for key in ("id", "content", *ADDED_TOKEN_FLAGS)} for token in added],
         "model": model,
     }
     result = Translation(

@@ -7,11 +7,11 @@ import orjson
 
 from tokenloupe import workers
 from tokenloupe.analysis.probes import outcome_of
+from tokenloupe.config.load_errors import NotATokenizer, Unloadable
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.mistakes import read_document
-from tokenloupe.config.problems import NotATokenizer, Unloadable
+from tokenloupe.config.parsing import read_document
 from tokenloupe.config.source import Source
-from tokenloupe.doctor.case import Case
+from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import SEVERITIES, Finding, Report
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.doctor.rules.loading import does_not_load
@@ -43,7 +43,7 @@ def _examine_unloadable(data: bytes, problem: Unloadable) -> Report:
 
 
 def examine_loaded(loaded: Loaded) -> Report:
-    case = Case(loaded)
+    examined = Examined(loaded)
     findings: list[Finding] = []
     for rule in RULES.values():
         if rule is not does_not_load:
@@ -51,7 +51,7 @@ def examine_loaded(loaded: Loaded) -> Report:
                 replace(
                     found, rule=rule.name, outcome=None if found.witness is None else outcome_of(loaded, found.witness)
                 )
-                for found in rule.check(case)
+                for found in rule.check(examined)
             ]
     findings.sort(key=lambda finding: list(SEVERITIES).index(finding.severity))
     failed = {finding.rule for finding in findings}

@@ -8,10 +8,10 @@ from tokenloupe import limits, workers
 from tokenloupe.arrays import coverage
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
-from tokenloupe.pipeline.failures import explain_lost_worker
 from tokenloupe.pipeline.fates import trace_own
-from tokenloupe.pipeline.finishing import Unfinished, finish
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
+from tokenloupe.pipeline.post_processing import PostProcessingFailed, post_process
+from tokenloupe.pipeline.recovery import recovering
 from tokenloupe.pipeline.trace import Fate, Rewrites, Tokens, Trace, failed_whole
 
 
@@ -23,14 +23,17 @@ def encode(
     cancel: workers.Cancel | None = None,
 ) -> Trace:
     """Trace a text in a worker. Raises `Refusal` only if the tokenizer does not load."""
-    description = workers.describe(source)
+    workers.describe(source)
     whole = text + (second or "")
     if len(whole) > limits.RECORD_CHARACTERS:
         return failed_whole(whole, limits.record_too_long(len(whole)))
-    try:
-        return workers.run(trace_text, source, text, options, second, cancel=cancel)
-    except workers.WorkerLost as lost:
-        return failed_whole(whole, explain_lost_worker(description, lost))
+    [(_, trace)] = recovering(
+        source,
+        1,
+        lambda _: workers.run(trace_text, source, text, options, second, cancel=cancel),
+        lambda _, reason: failed_whole(whole, reason),
+    )
+    return trace
 
 
 def trace_text(loaded: Loaded, text: str, options: Options = AS_IN_FILE, second: str | None = None) -> Trace:
@@ -43,16 +46,16 @@ def trace_text(loaded: Loaded, text: str, options: Options = AS_IN_FILE, second:
     if trace.error:
         return trace
     try:
-        finished = finish(loaded, trace.tokens, [text for text in texts if text], options)
-    except Unfinished as failure:
+        processed = post_process(loaded, trace.tokens, [text for text in texts if text], options)
+    except PostProcessingFailed as failure:
         return replace(trace, error=str(failure))
 
     cut = np.ones(len(trace.tokens), bool)
-    cut[finished.rows.own[finished.rows.own >= 0]] = False
+    cut[processed.rows.own[processed.rows.own >= 0]] = False
     if cut.any() and options.truncation(loaded.description):
         truncated = coverage(trace.tokens.starts[cut], trace.tokens.ends[cut], len(trace.text))
         trace.fates[truncated & (trace.fates < Fate.TRUNCATED)] = Fate.TRUNCATED
-    return replace(trace, rows=finished.rows, window=finished.window, windows=finished.windows)
+    return replace(trace, rows=processed.rows, window=processed.window, windows=processed.windows)
 
 
 def _join(first: Trace, second: Trace) -> Trace:

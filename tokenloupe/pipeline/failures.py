@@ -26,7 +26,7 @@ def explain_model_failure(description: Description) -> str:
 def explain_failure(description: Description, error: LibraryError, moment: Moment) -> str:
     if "retry" in str(error).lower():
         moment = "slow"
-    stages = {"finishing": "`truncation`, `post_processor` or `padding`", "decoding": "`decoder`"}
+    stages = {"post-processing": "`truncation`, `post_processor` or `padding`", "decoding": "`decoder`"}
     stage = stages.get(moment, "`added_tokens`, `normalizer` or `pre_tokenizer`")
     return _suspects(description, moment) or f"the library failed in {stage}."
 

@@ -11,9 +11,9 @@ from tokenloupe.config.steps import Step
 from tokenloupe.errors import LibraryError
 from tokenloupe.pipeline.columns import Encoded
 from tokenloupe.pipeline.cuts import PART_CHARACTERS, find_cuts
-from tokenloupe.pipeline.echo import Depth, echo
 from tokenloupe.pipeline.failures import explain_failure, explain_model_failure
 from tokenloupe.pipeline.normalizing import Normalized
+from tokenloupe.pipeline.pieces import Depth, find_pieces
 from tokenloupe.pipeline.piecewise import Placed, offsets_in_doubt, place_pieces
 from tokenloupe.pipeline.trace import NO_STEP, Fate, Tokens, Trace, failed_whole
 
@@ -53,7 +53,7 @@ def _trace(loaded: Loaded, text: str, cuts: list[int], records: Array | None = N
         encoded, error = None, raised
 
     if encoded is None:
-        pieces = echo(loaded, text, cuts)
+        pieces = find_pieces(loaded, text, cuts)
         normalized = normalize(loaded, text, pieces.added_ids, pieces.encoded.offsets, records=records)
         placed = place_pieces(loaded, text, cuts, pieces, None)
         if error and not len(placed.failed):
@@ -61,7 +61,7 @@ def _trace(loaded: Loaded, text: str, cuts: list[int], records: Array | None = N
     else:
         normalized = normalize(loaded, text, encoded.ids, encoded.offsets, records=records)
         if offsets_in_doubt(loaded, encoded, normalized.codes):
-            placed = place_pieces(loaded, text, cuts, echo(loaded, text, cuts), encoded)
+            placed = place_pieces(loaded, text, cuts, find_pieces(loaded, text, cuts), encoded)
         else:
             starts, ends = np.ascontiguousarray(encoded.offsets.T)
             placed = Placed(
@@ -118,7 +118,7 @@ def _blame_pre_tokenizers(loaded: Loaded, text: str, cuts: list[int], normalized
     for index in suspects:
         blamed = gone
         if index != suspects[-1]:
-            pieces = echo(loaded, text, cuts, Depth(pre_tokenizers=index + 1))
+            pieces = find_pieces(loaded, text, cuts, Depth(pre_tokenizers=index + 1))
             blamed = gone & ~_covered(normalized, pieces.encoded.offsets, len(text))
         normalized.removed_by[blamed] = first + index
         gone = gone & ~blamed

@@ -10,7 +10,7 @@ from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.columns import Encoded
-from tokenloupe.pipeline.echo import NOT_ADDED, Pieces, character_offsets
+from tokenloupe.pipeline.pieces import NOT_ADDED, Pieces, character_offsets
 from tokenloupe.pipeline.placing import Span, place
 from tokenloupe.pipeline.trace import Tokens
 from tokenloupe.text import alphabet, from_code_points

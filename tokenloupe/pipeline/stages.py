@@ -1,4 +1,4 @@
-"""A text after each step that comes before the model, from the library's own echo of it."""
+"""A text after each step that comes before the model, from the library's own pieces."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -8,8 +8,8 @@ from operator import attrgetter
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import STAGE_TITLES, Stage, Step
 from tokenloupe.config.wording import ABSENT, what_it_does
-from tokenloupe.pipeline.echo import NOT_ADDED, Depth, character_offsets, echo
 from tokenloupe.pipeline.fates import normalize
+from tokenloupe.pipeline.pieces import NOT_ADDED, Depth, character_offsets, find_pieces
 from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import counted
 
@@ -57,7 +57,7 @@ def mark_changes(parts: list[Part], before: list[Part]) -> list[Part]:
 
 def pieces_at(loaded: Loaded, text: str, depth: Depth, by_character: bool = False) -> list[Part]:
     """The pieces after so many steps; or their characters, with an added token as one."""
-    pieces = echo(loaded, text, [], depth)
+    pieces = find_pieces(loaded, text, [], depth)
     items = list(zip(pieces.encoded.spellings, pieces.added_ids.tolist(), strict=True))
     offsets = pieces.encoded.offsets
     normalized = normalize(loaded, text, pieces.added_ids, offsets, depth.normalizers)

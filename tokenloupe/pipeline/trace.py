@@ -26,6 +26,10 @@ class Fate(IntEnum):
         return self.name.lower()
 
 
+TROUBLE = (Fate.UNKNOWN, Fate.LOST, Fate.FAILED)
+"""The fates that nobody intends."""
+
+
 @dataclass(frozen=True)
 class Tokens:
     """The text's own tokens: before truncation, without inserted ones, at their true positions."""

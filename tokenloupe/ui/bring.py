@@ -11,8 +11,8 @@ from tokenloupe import limits
 from tokenloupe.config.hub import SUGGESTED
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.render.markup import markdown_label
 from tokenloupe.text import named, shorten, visible
-from tokenloupe.ui.markup import markdown_label
 from tokenloupe.ui.shell import show_error
 from tokenloupe.ui.visit import Visit
 

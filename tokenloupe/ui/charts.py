@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from tokenloupe.pipeline.trace import Fate
+from tokenloupe.render.markup import chart_label
 from tokenloupe.text import percent
-from tokenloupe.ui.markup import chart_label
 
 _BAR_COLOUR = "#56a5dc"
 _MARK_LOOKS = (

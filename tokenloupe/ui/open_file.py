@@ -7,10 +7,10 @@ from tokenloupe.errors import Refusal
 from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.record_set import DataFile
 from tokenloupe.inputs.records import NeedsColumn
+from tokenloupe.render.markup import markdown_label
 from tokenloupe.ui.bring import take_upload
 from tokenloupe.ui.draft import Draft
-from tokenloupe.ui.markup import markdown_label
-from tokenloupe.ui.panels.reading import FORMAT_TITLES
+from tokenloupe.ui.reading_bar import FORMAT_TITLES
 
 
 def draw_input_options(draft: Draft, whole: bool = False) -> None:

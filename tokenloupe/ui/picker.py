@@ -6,8 +6,8 @@ from tokenloupe import workers
 from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.render.markup import markdown_label
 from tokenloupe.ui.bring import bring_dialog
-from tokenloupe.ui.markup import markdown_label
 from tokenloupe.ui.shelf import served
 from tokenloupe.ui.shell import TOOLBAR
 from tokenloupe.ui.visit import Visit

@@ -14,8 +14,8 @@ import streamlit as st
 from tokenloupe import limits, workers
 from tokenloupe.config.find import SERVED_VARIABLE, bundled, read_path
 from tokenloupe.config.hub import download
+from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.network import is_loopback
-from tokenloupe.config.problems import Unloadable
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 

@@ -9,9 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 from tokenloupe import workers
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.render.markup import Child, h, join, notice, prose
+from tokenloupe.render.panels.summary import failure
 from tokenloupe.ui.bench.routes import ASSETS
-from tokenloupe.ui.markup import Child, h, join, notice, prose
-from tokenloupe.ui.panels.summary import failure
 from tokenloupe.ui.visit import Visit
 
 TOOLBAR = "toolbar container"

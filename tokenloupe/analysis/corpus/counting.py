@@ -6,15 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from tokenloupe import limits
+from tokenloupe.analysis.corpus.length_rules import LengthRules, length_rules_of
 from tokenloupe.analysis.corpus.lookup import lookup_table
-from tokenloupe.analysis.corpus.window import Window, window_of
 from tokenloupe.arrays import Array, Strings, coverage, run_bounds
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError
 from tokenloupe.pipeline.fates import trace_own, trace_records
-from tokenloupe.pipeline.trace import Fate
+from tokenloupe.pipeline.trace import TROUBLE, Fate
 
-TROUBLE = (Fate.UNKNOWN, Fate.LOST, Fate.FAILED)
 LISTED_STRING_LENGTH = 30
 
 
@@ -45,7 +44,7 @@ class Counts:
 
 def count_batch(loaded: Loaded, texts: Strings, use_table: bool = True) -> Counts:
     table = lookup_table(loaded) if use_table else None
-    window = window_of(loaded)
+    length_rules = length_rules_of(loaded)
     outside = table.rows_outside(texts) if table else np.ones(len(texts), bool)
     lengths = np.diff(texts.bounds)
     too_long = outside & (lengths > limits.RECORD_CHARACTERS)
@@ -53,21 +52,21 @@ def count_batch(loaded: Loaded, texts: Strings, use_table: bool = True) -> Count
     counts = Counts.empty(len(texts))
     counts.skipped = {row: limits.record_too_long(lengths[row]) for row in np.flatnonzero(too_long).tolist()}
     if rows := np.flatnonzero(outside & ~too_long).tolist():
-        counts.include(rows, _by_library(loaded, texts.take(rows), window))
+        counts.include(rows, _by_library(loaded, texts.take(rows), length_rules))
     if table and (rows := np.flatnonzero(~outside).tolist()):
         chosen = texts.take(rows)
-        counts.include(rows, _summed(chosen, window, *table.count(chosen, window), {}))
+        counts.include(rows, _summed(chosen, length_rules, *table.count(chosen, length_rules), {}))
     return counts
 
 
-def _by_library(loaded: Loaded, texts: Strings, window: Window) -> Counts:
+def _by_library(loaded: Loaded, texts: Strings, length_rules: LengthRules) -> Counts:
     try:
         trace = trace_own(loaded, texts.joined)[0] if len(texts) == 1 else trace_records(loaded, texts)
     except LibraryError:
         # A failure that no piece accounts for. Halving finds the records that have it.
         counts = Counts.empty(len(texts))
         for half in np.array_split(np.arange(len(texts)), 2):
-            counts.include(half.tolist(), _by_library(loaded, texts.take(half.tolist()), window))
+            counts.include(half.tolist(), _by_library(loaded, texts.take(half.tolist()), length_rules))
         return counts
 
     tokens, fates = trace.tokens, trace.fates
@@ -76,20 +75,20 @@ def _by_library(loaded: Loaded, texts: Strings, window: Window) -> Counts:
     failed = np.unique(np.searchsorted(texts.bounds, np.flatnonzero(fates == Fate.FAILED), "right") - 1)
     errors = dict.fromkeys([0] if len(texts) == 1 else failed.tolist(), trace.error) if trace.error else {}
 
-    surplus = window.surplus(per_record)
+    surplus = length_rules.surplus(per_record)
     surplus[list(errors)] = 0
     if surplus.any():
         place = np.arange(len(owners)) - (np.cumsum(per_record) - per_record)[owners]
-        cut = place < surplus[owners] if window.cuts_left else place >= (per_record - surplus)[owners]
+        cut = place < surplus[owners] if length_rules.cuts_left else place >= (per_record - surplus)[owners]
         fates[coverage(tokens.starts[cut], tokens.ends[cut], len(fates)) & (fates < Fate.TRUNCATED)] = Fate.TRUNCATED
     ids, uses = np.unique(tokens.ids, return_counts=True)
     return _summed(
-        texts, window, fates, per_record, Counter(dict(zip(ids.tolist(), uses.tolist(), strict=True))), errors
+        texts, length_rules, fates, per_record, Counter(dict(zip(ids.tolist(), uses.tolist(), strict=True))), errors
     )
 
 
 def _summed(
-    texts: Strings, window: Window, fates: Array, tokens: Array, ids: Counter[int], errors: dict[int, str]
+    texts: Strings, length_rules: LengthRules, fates: Array, tokens: Array, ids: Counter[int], errors: dict[int, str]
 ) -> Counts:
     bounds = run_bounds(fates, texts.bounds)
     starts, ends = bounds[:-1], bounds[1:]
@@ -102,4 +101,4 @@ def _summed(
             starts[runs].tolist(), np.minimum(ends, starts + LISTED_STRING_LENGTH + 1)[runs].tolist(), strict=True
         )
         strings[fate] = Counter(texts.joined[start:end] for start, end in spans)
-    return Counts(tokens, by_record, window.errors(tokens) | errors, {}, ids, strings)
+    return Counts(tokens, by_record, length_rules.errors(tokens) | errors, {}, ids, strings)

@@ -7,7 +7,7 @@ from collections import Counter
 
 import numpy as np
 
-from tokenloupe.analysis.corpus.window import Window
+from tokenloupe.analysis.corpus.length_rules import LengthRules
 from tokenloupe.arrays import Array, Strings, bounds_of, run_bounds
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import Step
@@ -83,7 +83,7 @@ class LookupTable:
         outside[np.searchsorted(texts.bounds, positions, "right") - 1] = True
         return outside
 
-    def count(self, texts: Strings, window: Window) -> tuple[Array, Array, Counter[int]]:
+    def count(self, texts: Strings, length_rules: LengthRules) -> tuple[Array, Array, Counter[int]]:
         """Each character's fate, each record's number of tokens, and each id's number of uses."""
         data = bytearray(texts.joined, "ascii")
         codes = np.frombuffer(data, np.uint8)
@@ -106,13 +106,13 @@ class LookupTable:
         if self._fuses_unknowns and self._unknown_id is not None:
             ids[self._unknown_id] = int(fused.sum())
 
-        surplus = window.surplus(per_record)
+        surplus = length_rules.surplus(per_record)
         for row in np.flatnonzero(surplus):
             # The token at the edge of what is cut, and the run that it is in.
-            edge = record_firsts[row] + (surplus[row] - 1 if window.cuts_left else per_record[row] - surplus[row])
+            edge = record_firsts[row] + (surplus[row] - 1 if length_rules.cuts_left else per_record[row] - surplus[row])
             run = np.searchsorted(tokens_before, edge, "right") - 1
             start = bounds[run] + edge - tokens_before[run]
             end = bounds[run + 1] if fused[run] else start + 1
-            cut = fates[texts.bounds[row] : end] if window.cuts_left else fates[start : texts.bounds[row + 1]]
+            cut = fates[texts.bounds[row] : end] if length_rules.cuts_left else fates[start : texts.bounds[row + 1]]
             np.maximum(cut, Fate.TRUNCATED.value, out=cut)
         return fates, per_record, +ids

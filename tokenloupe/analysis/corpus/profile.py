@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from tokenloupe import limits
-from tokenloupe.analysis.corpus.counting import LISTED_STRING_LENGTH, TROUBLE, Counts
-from tokenloupe.analysis.corpus.window import Window
+from tokenloupe.analysis.corpus.counting import LISTED_STRING_LENGTH, Counts
+from tokenloupe.analysis.corpus.length_rules import LengthRules
 from tokenloupe.inputs.records import Record
-from tokenloupe.pipeline.trace import Fate
+from tokenloupe.pipeline.trace import TROUBLE, Fate
 from tokenloupe.text import shorten
 
 LISTED_RECORDS = 100
@@ -60,7 +60,7 @@ class WhatIf:
 @dataclass
 class Profile:
     tokenizer: str
-    window: Window
+    length_rules: LengthRules
     vocabulary: dict[int, str]
     records: int = 0
     tokens: int = 0
@@ -90,11 +90,11 @@ class Profile:
 
         encoded = np.ones(len(records), bool)
         encoded[[*counts.errors, *counts.skipped]] = False
-        lengths = counts.tokens + self.window.inserted
+        lengths = counts.tokens + self.length_rules.inserted
         self.lengths.update(lengths[encoded].tolist())
-        if self.window.padded_length is not None:
-            final = lengths - self.window.surplus(counts.tokens)
-            over = np.flatnonzero(encoded & (final > self.window.padded_length)).tolist()
+        if self.length_rules.padded_length is not None:
+            final = lengths - self.length_rules.surplus(counts.tokens)
+            over = np.flatnonzero(encoded & (final > self.length_rules.padded_length)).tolist()
             self.over_padding.add(records, {row: f"{final[row]:,} tokens" for row in over})
 
         for fate, strings in self.strings.items():
@@ -162,8 +162,8 @@ class Profile:
             "characters": self.characters,
             "tokens": self.tokens,
             "fates": {fate.label: count for fate, count in self.fates.items()},
-            "truncation_length": self.window.max_length,
-            "padding_length": self.window.padded_length,
+            "truncation_length": self.length_rules.max_length,
+            "padding_length": self.length_rules.padded_length,
             "lengths": sorted(self.lengths.items()),
             "frequencies": [
                 {"id": token_id, "token": token, "count": uses} for token_id, token, uses in self.frequencies()

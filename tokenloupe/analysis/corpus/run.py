@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from tokenloupe import workers
 from tokenloupe.analysis.corpus.counting import Counts, count_batch
+from tokenloupe.analysis.corpus.length_rules import LengthRules, length_rules_of
 from tokenloupe.analysis.corpus.profile import Profile
-from tokenloupe.analysis.corpus.window import Window, window_of
 from tokenloupe.arrays import Strings
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
@@ -16,7 +16,7 @@ from tokenloupe.inputs.reader import Reader, Reading
 from tokenloupe.inputs.record_set import DataFile
 from tokenloupe.inputs.records import Context, Record
 from tokenloupe.pipeline.batches import in_batches, map_ahead
-from tokenloupe.pipeline.failures import explain_lost_worker
+from tokenloupe.pipeline.recovery import recovering
 
 _BATCH_CHARACTERS = 1_000_000
 _BATCH_RECORDS = 10_000
@@ -75,22 +75,26 @@ def sample_of(texts: Iterable[str]) -> list[str]:
     return sample
 
 
-def _outline(loaded: Loaded) -> tuple[Window, dict[int, str]]:
-    return window_of(loaded), {token_id: token for token, token_id in loaded.bare.get_vocab().items()}
+def _outline(loaded: Loaded) -> tuple[LengthRules, dict[int, str]]:
+    return length_rules_of(loaded), {token_id: token for token, token_id in loaded.bare.get_vocab().items()}
 
 
 def _count(source: Source, texts: Strings, steps: tuple[str, ...]) -> Counts:
+    def count(rows: range) -> Counts:
+        return workers.run(prepare_and_count, source, texts if len(rows) == len(texts) else texts.take([*rows]), steps)
+
+    def skip(_: int, reason: str) -> Counts:
+        skipped = Counts.empty(1)
+        skipped.skipped[0] = reason
+        return skipped
+
     counts = Counts.empty(len(texts))
-    try:
-        return workers.run(prepare_and_count, source, texts, steps)
-    except workers.WorkerLost as lost:
-        if len(texts) == 1:
-            counts.skipped[0] = explain_lost_worker(workers.describe(source), lost)
-            return counts
-    for row in range(len(texts)):
-        counts.include([row], _count(source, texts.take([row]), steps))
+    for rows, part in recovering(source, len(texts), count, skip):
+        if len(rows) == len(texts):
+            return part
+        counts.include([*rows], part)
         if len(counts.skipped) == _MOST_LOST_IN_BATCH:
-            raise Refusal(f"Gave up after {_MOST_LOST_IN_BATCH} records on which {counts.skipped[row]}")
+            raise Refusal(f"Gave up after {_MOST_LOST_IN_BATCH} records on which {counts.skipped[rows[0]]}")
     return counts
 
 

@@ -13,7 +13,7 @@ from tokenloupe.analysis.vocabulary.entries import Surface, Surfaces, entries_of
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.vocabulary import UTF8_BYTES
 from tokenloupe.errors import LibraryError, library_call
-from tokenloupe.pipeline.echo import WHOLE, Depth, echo_texts
+from tokenloupe.pipeline.pieces import WHOLE, Depth, piece_texts
 from tokenloupe.pipeline.spelling import token_bytes
 from tokenloupe.text import quoted
 
@@ -168,13 +168,13 @@ def _earlier_obstacle(loaded: Loaded, spelling: str, surface: Surface) -> Obstac
         return None
     attempts = list(_attempts(surface))
     try:
-        pieces, gaps = (echo_texts(loaded, attempts, depth) for depth in (WHOLE, Depth(None, 0)))
+        pieces, gaps = (piece_texts(loaded, attempts, depth) for depth in (WHOLE, Depth(None, 0)))
     except LibraryError:
         return None
     if any(surface.core in piece[surface.continues_word :] for piece in pieces):
         return None
     if any(form in gap for gap in gaps for form in (text.strip(), surface.core)):
-        own = echo_texts(loaded, [text], WHOLE)
+        own = piece_texts(loaded, [text], WHOLE)
         how = (
             f"splits it into {' '.join(map(quoted, own[:6]))}"
             if own[1:]

@@ -4,27 +4,27 @@ from collections.abc import Iterator
 
 from tokenloupe.analysis.vocabulary.entries import is_markup, space_marks
 from tokenloupe.analysis.vocabulary.reach import ids_of_texts
-from tokenloupe.doctor.case import Case
+from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, examples, rule
 from tokenloupe.doctor.patches import add_special_tokens, put
 from tokenloupe.doctor.rules.ids import inserted_tokens
 from tokenloupe.errors import LibraryError
-from tokenloupe.pipeline.echo import WHOLE, echo_texts
+from tokenloupe.pipeline.pieces import WHOLE, piece_texts
 from tokenloupe.text import counted, quoted
 
 
 @rule("Each added token is recognised wherever it stands")
-def added_token_not_matched(case: Case) -> Iterator[Finding]:
+def added_token_not_matched(examined: Examined) -> Iterator[Finding]:
     """A token marked `normalized` is normalized itself, so it can pick up a space mark and match only after a space,
     or become equal to another token. The fix matches it on the raw text."""
     tried = [
         (token, text)
-        for token in case.description.added
+        for token in examined.description.added
         if token.normalized
         for space in ((" ",) if token.single_word else ("", " "))
-        for text in (f"{case.word}{space}{token.content}", token.content)
+        for text in (f"{examined.word}{space}{token.content}", token.content)
     ]
-    results = ids_of_texts(case.loaded, [text for _, text in tried])
+    results = ids_of_texts(examined.loaded, [text for _, text in tried])
     missed = {
         token.content: text
         for (token, text), ids in reversed(list(zip(tried, results, strict=True)))
@@ -32,7 +32,7 @@ def added_token_not_matched(case: Case) -> Iterator[Finding]:
     }
     if missed:
         contents = list(reversed(missed))
-        pointers = [f"/added_tokens/{case.added_index(content)}/normalized" for content in contents]
+        pointers = [f"/added_tokens/{examined.added_index(content)}/normalized" for content in contents]
         message = (
             f"{counted(len(contents), 'added token is', 'added tokens are')} not always recognised, because of being"
             f" `normalized`: {examples(contents)}."
@@ -47,37 +47,37 @@ def added_token_not_matched(case: Case) -> Iterator[Finding]:
 
 
 @rule("Control tokens are recognised next to a word")
-def control_token_needs_spaces(case: Case) -> Iterator[Finding]:
+def control_token_needs_spaces(examined: Examined) -> Iterator[Finding]:
     """With `single_word`, a token is not matched next to a letter, but control tokens usually stand right against the
     text. They are then spelled out as ordinary tokens. The fix takes the flag off."""
     if strict := [
         token.content
-        for token in case.description.added
+        for token in examined.description.added
         if token.single_word and token.special and is_markup(token.content)
     ]:
-        pointers = [f"/added_tokens/{case.added_index(content)}/single_word" for content in strict]
+        pointers = [f"/added_tokens/{examined.added_index(content)}/single_word" for content in strict]
         fix = Fix("Match them anywhere.", [put(pointer, False) for pointer in pointers])
         yield Finding(
             "advice",
             f"Right after a word, these are not recognised: {examples(strict)}.",
             pointers[0],
-            case.word + strict[0],
+            examined.word + strict[0],
             fix,
         )
 
 
 @rule("No space is invented after an added token")
-def space_after_added_token(case: Case) -> Iterator[Finding]:
+def space_after_added_token(examined: Examined) -> Iterator[Finding]:
     """The text on each side of an added token is processed apart, so a step that marks the start of a text marks the
     start of each. The model then sees a space that nobody typed. The fix marks only the first."""
-    steps = case.description.stage("pre_tokenizer")
+    steps = examined.description.stage("pre_tokenizer")
     # Where whitespace is dropped first, every word gets its mark by design.
-    if not case.description.added or any(step.kind in ("WhitespaceSplit", "Whitespace") for step in steps):
+    if not examined.description.added or any(step.kind in ("WhitespaceSplit", "Whitespace") for step in steps):
         return
-    token = next((token for token in case.description.added if not (token.normalized or token.single_word)), None)
-    marks = (*space_marks(case.description), "Ġ")
+    token = next((token for token in examined.description.added if not (token.normalized or token.single_word)), None)
+    marks = (*space_marks(examined.description), "Ġ")
     try:
-        pieces = echo_texts(case.loaded, [token.content + case.word], WHOLE) if token else []
+        pieces = piece_texts(examined.loaded, [token.content + examined.word], WHOLE) if token else []
     except LibraryError:
         return
     if token and pieces and pieces[0].startswith(marks):
@@ -89,7 +89,7 @@ def space_after_added_token(case: Case) -> Iterator[Finding]:
             ),
             None,
         )
-        pointer = step and step.pointer + ("/prepend" if case.description.translated else "/prepend_scheme")
+        pointer = step and step.pointer + ("/prepend" if examined.description.translated else "/prepend_scheme")
         fix = Fix("Mark only the start of the whole text.", [put(pointer, "first")]) if pointer else None
         message = (
             f"Text right after an added token gets a space mark, as in {quoted(pieces[0])}, though no space was typed."
@@ -98,41 +98,47 @@ def space_after_added_token(case: Case) -> Iterator[Finding]:
             "advice",
             message,
             pointer or ("/pre_tokenizer" if steps else "/normalizer"),
-            case.word + token.content + case.word,
+            examined.word + token.content + examined.word,
             fix,
         )
 
 
 @rule("Inserted tokens are marked special")
-def inserted_token_not_special(case: Case) -> Iterator[Finding]:
+def inserted_token_not_special(examined: Examined) -> Iterator[Finding]:
     """Decoding skips only the tokens that `added_tokens` marks as special. Others that the post-processor or padding
     inserts end up in the decoded text. The fix marks them."""
-    padding = case.description.padding
-    inserted = [(spelling, token_id) for spelling, token_id, _ in inserted_tokens(case)]
+    padding = examined.description.padding
+    inserted = [(spelling, token_id) for spelling, token_id, _ in inserted_tokens(examined)]
     inserted += [(padding["pad_token"], padding["pad_id"])] if padding else []
-    special = {token.content for token in case.description.added if token.special}
+    special = {token.content for token in examined.description.added if token.special}
     if plain := list(
         dict.fromkeys(
-            spelling for spelling, token_id in inserted if case.id_of(spelling) == token_id and spelling not in special
+            spelling
+            for spelling, token_id in inserted
+            if examined.id_of(spelling) == token_id and spelling not in special
         )
     ):
         message = (
             f"Decoding cannot skip what is inserted around a text, because it is not marked special: {examples(plain)}."
         )
         yield Finding(
-            "warning", message, "/added_tokens", case.word, Fix("Mark them special.", add_special_tokens(case, plain))
+            "warning",
+            message,
+            "/added_tokens",
+            examined.word,
+            Fix("Mark them special.", add_special_tokens(examined, plain)),
         )
 
 
 @rule("Ordinary text is not marked special")
-def text_marked_special(case: Case) -> Iterator[Finding]:
+def text_marked_special(examined: Examined) -> Iterator[Finding]:
     """Decoding leaves special tokens out by default. That is meant for control tokens; on plain letters or words it
     deletes the text itself. The fix takes the mark off."""
-    inserted = {spelling for spelling, _, _ in inserted_tokens(case)}
+    inserted = {spelling for spelling, _, _ in inserted_tokens(examined)}
     controls = ("unk", "pad", "bos", "eos", "cls", "sep", "mask", "start", "end", "stop")
     plain = [
         token.content
-        for token in case.description.added
+        for token in examined.description.added
         if token.special
         and token.content.isalnum()
         and token.content.lower() not in controls
@@ -140,7 +146,7 @@ def text_marked_special(case: Case) -> Iterator[Finding]:
         and len(token.content) <= 3
     ]
     if plain:
-        pointers = [f"/added_tokens/{case.added_index(content)}/special" for content in plain]
+        pointers = [f"/added_tokens/{examined.added_index(content)}/special" for content in plain]
         message = (
             f"{counted(len(plain), 'plain token is', 'plain tokens are')} marked special ({examples(plain)}), so the"
             " default decode of a text of them is empty."

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from tokenloupe.analysis.corpus.window import window_of
+from tokenloupe.analysis.corpus.length_rules import length_rules_of
 from tokenloupe.analysis.probes import SENTENCES, UNSEEN, outcome_of
 from tokenloupe.config.hazards import Hazard
 from tokenloupe.config.vocabulary import pointer_to
-from tokenloupe.doctor.case import Case, first_of
+from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, rule
 from tokenloupe.doctor.patches import drop_step, put, remove
 from tokenloupe.pipeline.encode import trace_text
@@ -20,53 +20,53 @@ def _sentence(clause: str) -> str:
 
 
 @rule("No setting makes the library panic")
-def setting_panics(case: Case) -> Iterator[Finding]:
+def setting_panics(examined: Examined) -> Iterator[Finding]:
     """Some settings load without complaint, and crash the library later: a template that names a token it does not
     define, a piece length of 0, an added token that normalizes to nothing. The fix removes or corrects the setting."""
-    for hazard in case.description.hazards:
+    for hazard in examined.description.hazards:
         if hazard.moment in ("slow", "saving"):
             continue
-        texts = (case.word, *SENTENCES, *UNSEEN, *(case.reach.witnesses if hazard.moment == "decoding" else ()))
+        texts = (examined.word, *SENTENCES, *UNSEEN, *(examined.reach.witnesses if hazard.moment == "decoding" else ()))
         witness = first_of(
-            text for text in texts[:2000] if text and hazard.clause in (outcome_of(case.loaded, text).error or "")
+            text for text in texts[:2000] if text and hazard.clause in (outcome_of(examined.loaded, text).error or "")
         )
-        in_pairs = "/pair/" in hazard.pointer and trace_text(case.loaded, case.word, second=case.word).error
+        in_pairs = "/pair/" in hazard.pointer and trace_text(examined.loaded, examined.word, second=examined.word).error
         if witness or in_pairs:
-            yield Finding("error", _sentence(hazard.clause), hazard.pointer, witness, _defuse(case, hazard))
+            yield Finding("error", _sentence(hazard.clause), hazard.pointer, witness, _defuse(examined, hazard))
 
 
-def _defuse(case: Case, hazard: Hazard) -> Fix:
+def _defuse(examined: Examined, hazard: Hazard) -> Fix:
     pointer = hazard.pointer
     if pointer.endswith("/normalized"):
         return Fix("Match the token before normalization.", [put(pointer, False)])
     if hazard.moment == "decoding":
         return Fix("Stop cutting the ends of tokens.", [put(f"{pointer}/stop", 0)])
-    if hazard.moment != "finishing":
+    if hazard.moment != "post-processing":
         return Fix("Remove the step.", [drop_step(pointer.removesuffix("/length"))])
     processor, form, index = pointer.rsplit("/", 2)
-    items = next(step for step in case.description.steps if step.pointer == processor).settings[form]
+    items = next(step for step in examined.description.steps if step.pointer == processor).settings[form]
     name = items[int(index)].get("SpecialToken", {}).get("id")
-    if name is not None and case.id_of(name) is not None:
-        definition = {"id": name, "ids": [case.id_of(name)], "tokens": [name]}
+    if name is not None and examined.id_of(name) is not None:
+        definition = {"id": name, "ids": [examined.id_of(name)], "tokens": [name]}
         return Fix(
             "Define the token in the template.", [put(f"{processor}/special_tokens{pointer_to(name)}", definition)]
         )
     if name is None and not any(other.get("Sequence", {}).get("id") == "A" for other in items):
         return Fix(
-            "Name the text `A`.", [put(pointer + ("/seq" if case.description.translated else "/Sequence/id"), "A")]
+            "Name the text `A`.", [put(pointer + ("/seq" if examined.description.translated else "/Sequence/id"), "A")]
         )
     return Fix("Take it out of the template.", [remove(pointer)])
 
 
 @rule("Truncation and padding work on long texts")
-def length_setting_fails(case: Case) -> Iterator[Finding]:
+def length_setting_fails(examined: Examined) -> Iterator[Finding]:
     """A stride that is not below the room left for text makes the library panic on the first long input, and
     so does a strategy that needs a second text. Huge padding exhausts memory. The fix resets the setting."""
-    window = window_of(case.loaded)
-    truncation = case.description.truncation
+    window = length_rules_of(examined.loaded)
+    truncation = examined.description.truncation
     if window.error_always and "`padding` asks" in window.error_always:
         yield Finding(
-            "error", window.error_always, "/padding", case.word, Fix("Remove the padding.", [put("/padding", None)])
+            "error", window.error_always, "/padding", examined.word, Fix("Remove the padding.", [put("/padding", None)])
         )
     elif truncation and window.error_when_long and not window.error_always and window.room is not None:
         name, value = ("stride", 0) if "stride" in window.error_when_long else ("strategy", "LongestFirst")
@@ -75,17 +75,17 @@ def length_setting_fails(case: Case) -> Iterator[Finding]:
             "error",
             f"A long text fails: {window.error_when_long}",
             f"/truncation/{name}",
-            case.text_longer_than(window.room),
+            examined.text_longer_than(window.room),
             fix,
         )
 
 
 @rule("No setting is known to hang or exhaust the library")
-def can_hang(case: Case) -> Iterator[Finding]:
+def can_hang(examined: Examined) -> Iterator[Finding]:
     """A regex with a repeat directly inside a repeat, a very high word limit in WordPiece, or a huge id can take
     minutes or all memory. There is no witness, because running one would hang."""
-    for hazard in case.description.hazards:
-        step = next((step for step in case.description.steps if hazard.pointer == f"{step.pointer}/pattern"), None)
+    for hazard in examined.description.hazards:
+        step = next((step for step in examined.description.steps if hazard.pointer == f"{step.pointer}/pattern"), None)
         if hazard.moment == "saving" or (step and _NESTED_REPEAT.search(step.settings["pattern"]["Regex"])):
             yield Finding("warning", _sentence(hazard.clause), hazard.pointer)
         elif hazard.moment == "slow" and not step:

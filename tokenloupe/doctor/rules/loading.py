@@ -6,16 +6,16 @@ from collections.abc import Iterator
 import jsonpatch
 
 from tokenloupe.analysis.vocabulary.entries import missing_byte_tokens
-from tokenloupe.config.diagnosis import broken_merges
+from tokenloupe.config.description import ADDED_TOKEN_FLAGS
 from tokenloupe.config.document import open_tokenizer
-from tokenloupe.config.problems import Unloadable
+from tokenloupe.config.load_errors import Unloadable
+from tokenloupe.config.refusal_causes import broken_merges
 from tokenloupe.config.steps import Json
-from tokenloupe.doctor.case import Case
+from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, Patch, rule
 from tokenloupe.doctor.patches import add_entries, drop_step, put, remove
 
 _MOST_REPAIRS = 8
-_FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
 
 
 @rule("The library loads the file")
@@ -65,7 +65,7 @@ def _mend(document: Json, pointer: str) -> Fix | None:
         patch = [
             put(f"/added_tokens/{index}/{flag}", False)
             for index, token in tokens
-            for flag in _FLAGS
+            for flag in ADDED_TOKEN_FLAGS
             if flag not in token
         ]
         return Fix("Give the added tokens the flags that they lack, switched off.", patch) if patch else None
@@ -73,13 +73,13 @@ def _mend(document: Json, pointer: str) -> Fix | None:
 
 
 @rule("Nothing known keeps `tokenizers` 1.x from loading it")
-def refused_by_version_1(case: Case) -> Iterator[Finding]:
+def refused_by_version_1(examined: Examined) -> Iterator[Finding]:
     """`tokenizers` 1.x, which an unpinned install brings, refuses some files that 0.23 takes: those with an empty
     model vocabulary, incomplete byte fallback, or certain sequences of pre-tokenizers. The fix fills the vocabulary."""
-    if case.description.translated:
+    if examined.description.translated:
         return
-    if not any(spelling for spelling, _ in case.entries[: len(case.original["model"]["vocab"])]):
-        fix = Fix("Copy the added tokens into `model.vocab`, with the ids that they have.", add_entries(case, ()))
+    if not any(spelling for spelling, _ in examined.entries[: len(examined.original["model"]["vocab"])]):
+        fix = Fix("Copy the added tokens into `model.vocab`, with the ids that they have.", add_entries(examined, ()))
         yield Finding(
             "warning",
             "`tokenizers` 1.x refuses this file, because `model.vocab` is empty.",
@@ -87,13 +87,15 @@ def refused_by_version_1(case: Case) -> Iterator[Finding]:
             fix=fix if fix.patch else None,
         )
     if (
-        case.model.kind == "BPE"
-        and case.model.settings["byte_fallback"]
-        and (missing := missing_byte_tokens(case.loaded))
+        examined.model.kind == "BPE"
+        and examined.model.settings["byte_fallback"]
+        and (missing := missing_byte_tokens(examined.loaded))
     ):
         message = f"`tokenizers` 1.x refuses this file, because byte fallback lacks {len(missing)} of its 256 entries."
-        yield Finding("advice", message, "/model/vocab", fix=Fix("Add them, with new ids.", add_entries(case, missing)))
-    steps = case.description.stage("pre_tokenizer")
+        yield Finding(
+            "advice", message, "/model/vocab", fix=Fix("Add them, with new ids.", add_entries(examined, missing))
+        )
+    steps = examined.description.stage("pre_tokenizer")
     for index, step in enumerate(steps):
         after_split = [other.kind for other in steps[:index]] == ["WhitespaceSplit"]
         if (step.kind == "ByteLevel" and step.settings["add_prefix_space"] and index) or (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tokenloupe.analysis.vocabulary.entries import is_markup
 from tokenloupe.analysis.vocabulary.reach import Cause
-from tokenloupe.doctor.case import Case
+from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, Severity, examples, rule
 from tokenloupe.doctor.patches import entry_pointer, put
 from tokenloupe.text import counted, quoted
@@ -13,98 +13,104 @@ from tokenloupe.text import counted, quoted
 _USUAL_SHARE = 0.005
 
 
-def _blocked(case: Case, cause: Cause) -> list[int]:
+def _blocked(examined: Examined, cause: Cause) -> list[int]:
     """Placeholders are meant to be out of reach, and trainers add every character in every form."""
     return [
         index
-        for index, obstacle in sorted(case.reach.obstacles.items())
+        for index, obstacle in sorted(examined.reach.obstacles.items())
         if obstacle.cause == cause
-        and not is_markup(spelling := case.entries[index][0])
+        and not is_markup(spelling := examined.entries[index][0])
         and not (
-            len(core := case.surface_of(spelling).core) == 1
-            and (core != spelling or not core.isalpha() or case.description.byte_level)
+            len(core := examined.surface_of(spelling).core) == 1
+            and (core != spelling or not core.isalpha() or examined.description.byte_level)
         )
     ]
 
 
-def _finding(case: Case, blocked: list[int], pointer: str | None = None, fix: Fix | None = None) -> Iterator[Finding]:
+def _finding(
+    examined: Examined, blocked: list[int], pointer: str | None = None, fix: Fix | None = None
+) -> Iterator[Finding]:
     if not blocked:
         return
-    spellings = [case.entries[index][0] for index in blocked]
-    reason = case.reach.obstacles[blocked[0]].reason
+    spellings = [examined.entries[index][0] for index in blocked]
+    reason = examined.reach.obstacles[blocked[0]].reason
     subject = (
         f"{counted(len(blocked), 'entry', 'entries')} ({examples(spellings)}). The first"
         if blocked[1:]
         else quoted(spellings[0])
     )
-    severity: Severity = "advice" if len(blocked) < _USUAL_SHARE * len(case.entries) else "warning"
-    witness = case.surface_of(spellings[0]).text.encode(errors="ignore").decode() or None
+    severity: Severity = "advice" if len(blocked) < _USUAL_SHARE * len(examined.entries) else "warning"
+    witness = examined.surface_of(spellings[0]).text.encode(errors="ignore").decode() or None
     yield Finding(
         severity,
         f"No text encodes to {subject}: {reason[0].lower()}{reason[1:]}",
-        pointer or entry_pointer(case, *case.entries[blocked[0]]),
+        pointer or entry_pointer(examined, *examined.entries[blocked[0]]),
         witness,
         fix,
     )
 
 
 @rule("No added token hides entries of the vocabulary")
-def hidden_by_added_token(case: Case) -> Iterator[Finding]:
+def hidden_by_added_token(examined: Examined) -> Iterator[Finding]:
     """Added tokens match anywhere, before the model runs, so a short one breaks up every word that holds it. The fix
     makes the culprits match whole words only."""
-    blocked = _blocked(case, "added_tokens")
-    texts = "\n".join(case.surface_of(case.entries[index][0]).text for index in blocked)
-    culprits = [token for token in case.description.added if token.content in texts]
-    pointers = [f"/added_tokens/{case.added_index(token.content)}" for token in culprits]
+    blocked = _blocked(examined, "added_tokens")
+    texts = "\n".join(examined.surface_of(examined.entries[index][0]).text for index in blocked)
+    culprits = [token for token in examined.description.added if token.content in texts]
+    pointers = [f"/added_tokens/{examined.added_index(token.content)}" for token in culprits]
     wordlike = all(token.content.isalnum() and not token.single_word for token in culprits)
     fix = Fix("Match them as whole words only.", [put(f"{pointer}/single_word", True) for pointer in pointers])
-    yield from _finding(case, blocked, next(iter(pointers), None), fix if wordlike and culprits else None)
+    yield from _finding(examined, blocked, next(iter(pointers), None), fix if wordlike and culprits else None)
 
 
 @rule("The normalizer hides no entry")
-def hidden_by_normalizer(case: Case) -> Iterator[Finding]:
+def hidden_by_normalizer(examined: Examined) -> Iterator[Finding]:
     """The normalizer changes text before the model sees it, so an entry that is not in normal form never matches.
     BertNormalizer strips accents whenever it lower-cases, unless told not to; the fix tells it."""
-    blocked = _blocked(case, "normalizer")
-    steps = case.description.stage("normalizer")
+    blocked = _blocked(examined, "normalizer")
+    steps = examined.description.stage("normalizer")
     fix = None
     if [step.kind for step in steps] == ["BertNormalizer"] and steps[0].settings["strip_accents"] is None:
-        spellings = [case.entries[index][0] for index in blocked]
+        spellings = [examined.entries[index][0] for index in blocked]
         if all(spelling.islower() and spelling.isalpha() for spelling in spellings):
             fix = Fix("Keep accents.", [put(f"{steps[0].pointer}/strip_accents", False)])
-    yield from _finding(case, blocked, "/normalizer", fix)
+    yield from _finding(examined, blocked, "/normalizer", fix)
 
 
 @rule("The pre-tokenizer cuts through no entry")
-def split_by_pre_tokenizer(case: Case) -> Iterator[Finding]:
+def split_by_pre_tokenizer(examined: Examined) -> Iterator[Finding]:
     """No token can cross a split, so an entry with one inside never matches. Usually the vocabulary was made with
     another pre-tokenizer. Where splitting only at whitespace would do, the fix does that."""
-    blocked = _blocked(case, "pre_tokenizer")
-    steps = case.description.stage("pre_tokenizer")
-    simple = case.model.kind == "WordLevel" and [step.kind for step in steps] in (["Whitespace"], ["BertPreTokenizer"])
-    spaced = any(len(case.entries[index][0].split()) != 1 for index in blocked)
+    blocked = _blocked(examined, "pre_tokenizer")
+    steps = examined.description.stage("pre_tokenizer")
+    simple = examined.model.kind == "WordLevel" and [step.kind for step in steps] in (
+        ["Whitespace"],
+        ["BertPreTokenizer"],
+    )
+    spaced = any(len(examined.entries[index][0].split()) != 1 for index in blocked)
     fix = Fix("Split at whitespace only.", [put("/pre_tokenizer", {"type": "WhitespaceSplit"})])
-    yield from _finding(case, blocked, "/pre_tokenizer", fix if simple and not spaced else None)
+    yield from _finding(examined, blocked, "/pre_tokenizer", fix if simple and not spaced else None)
 
 
 @rule("The model can produce each of its entries")
-def never_produced(case: Case) -> Iterator[Finding]:
+def never_produced(examined: Examined) -> Iterator[Finding]:
     """BPE only gives an entry that its merges lead to, and Unigram one that scores better than its own parts. Any
     other takes up an id that is never used. For BPE the fix adds a merge, where one is enough."""
-    blocked = _blocked(case, "model")
+    blocked = _blocked(examined, "model")
     fix = None
     if (
-        case.model.kind == "BPE"
-        and not case.description.affixed
-        and case.description.unknown_in_model == bool(case.description.unknown_token)
+        examined.model.kind == "BPE"
+        and not examined.description.affixed
+        and examined.description.unknown_in_model == bool(examined.description.unknown_token)
     ):
         splits = [
-            [token.value for token in case.loaded.bare.model.tokenize(case.entries[index][0])] for index in blocked
+            [token.value for token in examined.loaded.bare.model.tokenize(examined.entries[index][0])]
+            for index in blocked
         ]
-        merges = case.original["model"]["merges"]
+        merges = examined.original["model"]["merges"]
         as_strings = bool(merges) and isinstance(merges[0], str)
         whole = all(
-            len(split) == 2 and "".join(split) == case.entries[index][0]
+            len(split) == 2 and "".join(split) == examined.entries[index][0]
             for split, index in zip(splits, blocked, strict=True)
         )
         if whole and not (as_strings and any(" " in "".join(split) for split in splits)):
@@ -112,4 +118,4 @@ def never_produced(case: Case) -> Iterator[Finding]:
                 "Add the merges that build them, last.",
                 [put("/model/merges/-", " ".join(split) if as_strings else split) for split in splits],
             )
-    yield from _finding(case, blocked, fix=fix)
+    yield from _finding(examined, blocked, fix=fix)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tokenloupe.config.steps import Step
 from tokenloupe.config.vocabulary import pointer_to
-from tokenloupe.doctor.case import Case, first_of
+from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, rule
 from tokenloupe.doctor.patches import put, template
 from tokenloupe.text import quoted
@@ -15,13 +15,13 @@ _START = re.compile(r"[<\[]\|?(s|bos|sos|cls|go|start|begin_of_text|startoftext)
 _END = re.compile(r"[<\[]\|?(/s|eos|sep|end|stop|end_of_text|endoftext)\|?[>\]]", re.IGNORECASE)
 
 
-def _templates(case: Case) -> list[Step]:
-    return [step for step in case.description.stage("post_processor") if step.kind == "TemplateProcessing"]
+def _templates(examined: Examined) -> list[Step]:
+    return [step for step in examined.description.stage("post_processor") if step.kind == "TemplateProcessing"]
 
 
-def _around(case: Case) -> tuple[list[str], list[str]]:
+def _around(examined: Examined) -> tuple[list[str], list[str]]:
     """The tokens that are inserted before and after a single text."""
-    rows = case.trace(case.word).rows
+    rows = examined.trace(examined.word).rows
     if rows is None or rows.own.max(initial=-1) < 0:
         return [], []
     inserted = [row for row in range(len(rows)) if rows.own[row] < 0 and rows.attention_mask[row]]
@@ -32,9 +32,9 @@ def _around(case: Case) -> tuple[list[str], list[str]]:
 
 
 @rule("The template holds each text once")
-def template_misses_text(case: Case) -> Iterator[Finding]:
+def template_misses_text(examined: Examined) -> Iterator[Finding]:
     """A template that leaves `A` or `B` out discards that text, and one that names it twice repeats it."""
-    for step in _templates(case):
+    for step in _templates(examined):
         for form, names in (("single", "A"), ("pair", "AB")):
             used = [item["Sequence"]["id"] for item in step.settings[form] if "Sequence" in item]
             if name := first_of(name for name in names if used.count(name) != 1):
@@ -50,68 +50,68 @@ def template_misses_text(case: Case) -> Iterator[Finding]:
                     "warning" if step.settings[form] else "advice",
                     message,
                     f"{step.pointer}/{form}",
-                    case.word if form == "single" else None,
+                    examined.word if form == "single" else None,
                 )
 
 
 @rule("Each token of the template has one id")
-def template_token_malformed(case: Case) -> Iterator[Finding]:
+def template_token_malformed(examined: Examined) -> Iterator[Finding]:
     """A template's token lists its `ids` and its `tokens` apart. If they differ in number, an encoding's columns go
     out of step, or the token is never inserted. The fix looks the ids up."""
-    for step in _templates(case):
+    for step in _templates(examined):
         for name, token in step.settings["special_tokens"].items():
             if len(token["ids"]) != len(token["tokens"]) or not token["ids"]:
                 spellings = token["tokens"] or [name]
-                pointer, ids = step.pointer + pointer_to("special_tokens", name), list(map(case.id_of, spellings))
+                pointer, ids = step.pointer + pointer_to("special_tokens", name), list(map(examined.id_of, spellings))
                 fix = Fix(
                     "Use the vocabulary's ids.", [put(f"{pointer}/ids", ids), put(f"{pointer}/tokens", spellings)]
                 )
                 message = f"The template gives {quoted(name)} the ids {token['ids']} for {len(token['tokens'])} tokens."
-                yield Finding("error", message, pointer, case.word, None if None in ids else fix)
+                yield Finding("error", message, pointer, examined.word, None if None in ids else fix)
 
 
 @rule("No token is inserted twice in a row")
-def inserted_twice(case: Case) -> Iterator[Finding]:
+def inserted_twice(examined: Examined) -> Iterator[Finding]:
     """Two post-processors, or one template, can each add the start token. A model that was trained with one does
     worse with two."""
-    if token := first_of(one for side in _around(case) for one, other in pairwise(side) if one == other):
-        yield Finding("warning", f"Every text gets {quoted(token)} twice in a row.", "/post_processor", case.word)
+    if token := first_of(one for side in _around(examined) for one, other in pairwise(side) if one == other):
+        yield Finding("warning", f"Every text gets {quoted(token)} twice in a row.", "/post_processor", examined.word)
 
 
 @rule("The start token comes first, and the end token last")
-def start_and_end_swapped(case: Case) -> Iterator[Finding]:
+def start_and_end_swapped(examined: Examined) -> Iterator[Finding]:
     """BertProcessing and RobertaProcessing take the end token first, so the two are easily given the wrong way
     round. The fix swaps them."""
-    before, after = _around(case)
+    before, after = _around(examined)
     if before and after and _END.fullmatch(before[0]) and _START.fullmatch(after[-1]):
-        step = next((step for step in case.description.stage("post_processor") if "cls" in step.settings), None)
+        step = next((step for step in examined.description.stage("post_processor") if "cls" in step.settings), None)
         swap = step and [
             put(f"{step.pointer}/cls", step.settings["sep"]),
             put(f"{step.pointer}/sep", step.settings["cls"]),
         ]
         message = f"Every text starts with {quoted(before[0])} and ends with {quoted(after[-1])}."
-        yield Finding("warning", message, "/post_processor", case.word, Fix("Swap them.", swap) if swap else None)
+        yield Finding("warning", message, "/post_processor", examined.word, Fix("Swap them.", swap) if swap else None)
 
 
 @rule("Start and end tokens, if there are any, are inserted")
-def special_tokens_never_added(case: Case) -> Iterator[Finding]:
+def special_tokens_never_added(examined: Examined) -> Iterator[Finding]:
     """Tokens named like a start and an end do nothing unless a post-processor inserts them. That is right if the
     calling code adds them itself. The fix puts them around every text."""
-    if any(step.kind != "ByteLevel" for step in case.description.stage("post_processor")):
+    if any(step.kind != "ByteLevel" for step in examined.description.stage("post_processor")):
         return
-    contents = [token.content for token in case.description.added]
+    contents = [token.content for token in examined.description.added]
     start, end = first_of(filter(_START.fullmatch, contents)), first_of(filter(_END.fullmatch, contents))
     if start and end:
-        patch = [put("/post_processor", template(case, start, end))]
+        patch = [put("/post_processor", template(examined, start, end))]
         fix = (
             None
-            if case.description.stage("post_processor")
+            if examined.description.stage("post_processor")
             else Fix(f"Put {quoted(start)} and {quoted(end)} around every text.", patch)
         )
         yield Finding(
             "advice",
             f"{quoted(start)} and {quoted(end)} are in the vocabulary, but nothing inserts them.",
             "/post_processor",
-            case.word,
+            examined.word,
             fix,
         )

@@ -7,7 +7,7 @@ from functools import cache
 from tokenloupe.analysis.probes import UNSEEN
 from tokenloupe.analysis.vocabulary.entries import missing_byte_tokens
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS, UTF8_BYTES
-from tokenloupe.doctor.case import Case, first_of
+from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, examples, rule
 from tokenloupe.doctor.patches import add_entries, decode_bytes, next_id, put, regex
 from tokenloupe.pipeline.trace import Fate
@@ -23,12 +23,12 @@ def _character_with(byte: int) -> str:
     return next(character for character in map(chr, codes) if byte in character.encode())
 
 
-def _byte_entries(case: Case) -> dict[int, list[str]]:
+def _byte_entries(examined: Examined) -> dict[int, list[str]]:
     """For each byte, the entries that this model needs to spell it anywhere, if it works with bytes."""
-    settings = case.model.settings
-    if settings.get("byte_fallback") and not case.description.byte_level:
+    settings = examined.model.settings
+    if settings.get("byte_fallback") and not examined.description.byte_level:
         return {byte: [f"<0x{byte:02X}>"] for byte in UTF8_BYTES}
-    if not case.description.byte_level or case.model.kind == "WordLevel":
+    if not examined.description.byte_level or examined.model.kind == "WordLevel":
         return {}
     prefixes, suffixes = (
         {"", settings.get(name) or ""} for name in ("continuing_subword_prefix", "end_of_word_suffix")
@@ -39,56 +39,59 @@ def _byte_entries(case: Case) -> dict[int, list[str]]:
     }
 
 
-def _missing_bytes(case: Case) -> dict[int, list[str]]:
-    in_model = case.loaded.bare.model.token_to_id
+def _missing_bytes(examined: Examined) -> dict[int, list[str]]:
+    in_model = examined.loaded.bare.model.token_to_id
     lacking = {
-        byte: [entry for entry in entries if in_model(entry) is None] for byte, entries in _byte_entries(case).items()
+        byte: [entry for entry in entries if in_model(entry) is None]
+        for byte, entries in _byte_entries(examined).items()
     }
     return {byte: entries for byte, entries in lacking.items() if entries}
 
 
-def _position(case: Case) -> str:
-    return " for the inside or the end of a word" if case.description.affixed else ""
+def _position(examined: Examined) -> str:
+    return " for the inside or the end of a word" if examined.description.affixed else ""
 
 
-def _strangers(case: Case) -> Iterator[str]:
+def _strangers(examined: Examined) -> Iterator[str]:
     """Texts with something in them that the vocabulary may lack, the most natural first."""
-    word, other = (case.words * 2 or ["a", "a"])[:2]
+    word, other = (examined.words * 2 or ["a", "a"])[:2]
     yield f"{word} {other}"
-    printable_first = sorted(_missing_bytes(case), key=lambda byte: not _character_with(byte).isprintable())
+    printable_first = sorted(_missing_bytes(examined), key=lambda byte: not _character_with(byte).isprintable())
     for character in (*UNSEEN, *map(_character_with, printable_first)):
         yield from (word + character + other, character)
-    yield word * (case.model.settings.get("max_input_chars_per_word", 0) % 1001 + 1)
+    yield word * (examined.model.settings.get("max_input_chars_per_word", 0) % 1001 + 1)
 
 
-def _with_fate(case: Case, fate: Fate) -> str | None:
-    traces = ((text, case.trace(text)) for text in _strangers(case))
+def _with_fate(examined: Examined, fate: Fate) -> str | None:
+    traces = ((text, examined.trace(text)) for text in _strangers(examined))
     return first_of(text for text, trace in traces if trace.fate_counts[fate] and not trace.gave_up)
 
 
-def _add_bytes(case: Case) -> Fix:
-    entries = [entry for entries in _missing_bytes(case).values() for entry in entries]
-    if not case.description.byte_level:
+def _add_bytes(examined: Examined) -> Fix:
+    entries = [entry for entries in _missing_bytes(examined).values() for entry in entries]
+    if not examined.description.byte_level:
         # 1.x wants all 256, even those that UTF-8 never uses.
-        entries = missing_byte_tokens(case.loaded)
+        entries = missing_byte_tokens(examined.loaded)
     return Fix(
         f"Add the {counted(len(entries), 'missing byte entry', 'missing byte entries')}, with new ids.",
-        add_entries(case, entries) + ([] if case.description.byte_level else decode_bytes(case)),
+        add_entries(examined, entries) + ([] if examined.description.byte_level else decode_bytes(examined)),
     )
 
 
-def _provide_unknown(case: Case) -> Fix:
-    named = case.description.unknown_token
+def _provide_unknown(examined: Examined) -> Fix:
+    named = examined.description.unknown_token
     existing = (
         spelling
-        for spelling, _ in case.entries
+        for spelling, _ in examined.entries
         if spelling.strip("<>[]|").lower() in ("unk", "unknown") and spelling[0] in "<["
     )
-    token = named if named is not None and case.id_of(named) is not None else first_of(existing) or named or "<unk>"
-    is_new = case.loaded.bare.model.token_to_id(token) is None
-    patch = add_entries(case, [token]) if is_new else []
-    if case.model.kind == "Unigram":
-        patch.append(put("/model/unk_id", next_id(case) if case.id_of(token) is None else case.id_of(token)))
+    token = named if named is not None and examined.id_of(named) is not None else first_of(existing) or named or "<unk>"
+    is_new = examined.loaded.bare.model.token_to_id(token) is None
+    patch = add_entries(examined, [token]) if is_new else []
+    if examined.model.kind == "Unigram":
+        patch.append(
+            put("/model/unk_id", next_id(examined) if examined.id_of(token) is None else examined.id_of(token))
+        )
     elif token != named:
         patch.append(put("/model/unk_token", token))
     pinned = ", with the added tokens, so that none of their ids moves" if len(patch) > 2 else ""
@@ -103,12 +106,12 @@ def _provide_unknown(case: Case) -> Fix:
 
 
 @rule("Unseen text does not make the library raise")
-def unseen_text_raises(case: Case) -> Iterator[Finding]:
+def unseen_text_raises(examined: Examined) -> Iterator[Finding]:
     """The model needs its unknown token in its own vocabulary; being an added token is not enough. Without it, the
     first text with anything unknown raises, and takes its whole batch down. The fix puts it there and moves no id."""
-    if (witness := _with_fate(case, Fate.FAILED)) is None:
+    if (witness := _with_fate(examined, Fate.FAILED)) is None:
         return
-    if case.model.kind == "Unigram":
+    if examined.model.kind == "Unigram":
         message, pointer = (
             (
                 "Any character without a piece of its own makes the library raise, because `model.unk_id` names no"
@@ -117,8 +120,8 @@ def unseen_text_raises(case: Case) -> Iterator[Finding]:
             "/model/unk_id",
         )
     else:
-        scope = "outside the vocabulary" if case.original["model"]["vocab"] else "but the added tokens"
-        unknown = quoted(case.description.unknown_token or "")
+        scope = "outside the vocabulary" if examined.original["model"]["vocab"] else "but the added tokens"
+        unknown = quoted(examined.description.unknown_token or "")
         message, pointer = (
             (
                 f"Anything {scope} makes the library raise, because the unknown token {unknown} is missing from"
@@ -126,48 +129,48 @@ def unseen_text_raises(case: Case) -> Iterator[Finding]:
             ),
             "/model/unk_token",
         )
-    yield Finding("error", message, pointer, witness, _provide_unknown(case))
+    yield Finding("error", message, pointer, witness, _provide_unknown(examined))
 
 
 @rule("No character is dropped silently")
-def characters_lost(case: Case) -> Iterator[Finding]:
+def characters_lost(examined: Examined) -> Iterator[Finding]:
     """BPE with no unknown token skips what it has no entry for, merges across the gap and reports wrong offsets.
     Nothing tells the caller. The fix adds the missing bytes to a byte-level model, and an unknown token to any other.
     """
-    if (witness := _with_fate(case, Fate.LOST)) is None:
+    if (witness := _with_fate(examined, Fate.LOST)) is None:
         return
-    if missing := _missing_bytes(case):
+    if missing := _missing_bytes(examined):
         lacking = f"{counted(len(missing), 'byte')} ({examples(f'0x{byte:02X}' for byte in missing)})"
         yield Finding(
             "error",
             f"The vocabulary lacks {lacking} and names no unknown token, so characters with one vanish.",
             "/model/vocab",
             witness,
-            _add_bytes(case),
+            _add_bytes(examined),
         )
     else:
         message = "Characters outside the vocabulary vanish without a trace, because `model.unk_token` is null."
-        yield Finding("error", message, "/model/unk_token", witness, _provide_unknown(case))
+        yield Finding("error", message, "/model/unk_token", witness, _provide_unknown(examined))
 
 
 @rule("A model that works with bytes has them all")
-def bytes_missing(case: Case) -> Iterator[Finding]:
+def bytes_missing(examined: Examined) -> Iterator[Finding]:
     """Byte fallback and byte-level models are meant to spell any text, but only can if each byte has an entry. The
     bytes that UTF-8 never uses do not count. The fix adds the missing ones."""
-    if (missing := _missing_bytes(case)) and (witness := _with_fate(case, Fate.UNKNOWN)):
-        promise = "The model is byte-level" if case.description.byte_level else "`model.byte_fallback` is on"
+    if (missing := _missing_bytes(examined)) and (witness := _with_fate(examined, Fate.UNKNOWN)):
+        promise = "The model is byte-level" if examined.description.byte_level else "`model.byte_fallback` is on"
         message = (
-            f"{promise}, but {counted(len(missing), 'byte lacks', 'bytes lack')} an entry{_position(case)}, so some"
+            f"{promise}, but {counted(len(missing), 'byte lacks', 'bytes lack')} an entry{_position(examined)}, so some"
             " characters still become unknown."
         )
-        yield Finding("warning", message, "/model/vocab", witness, _add_bytes(case))
+        yield Finding("warning", message, "/model/vocab", witness, _add_bytes(examined))
 
 
 @rule("Known words stay known in a sentence")
-def words_not_split(case: Case) -> Iterator[Finding]:
+def words_not_split(examined: Examined) -> Iterator[Finding]:
     """WordLevel and WordPiece rely on a pre-tokenizer to find the words. Without one that works, a sentence of
     known words is one unknown token. The fix splits at whitespace."""
-    if case.model.kind not in ("WordLevel", "WordPiece") or case.joiner is not None or not case.words:
+    if examined.model.kind not in ("WordLevel", "WordPiece") or examined.joiner is not None or not examined.words:
         return
     fix = Fix("Split at whitespace.", [put("/pre_tokenizer", {"type": "WhitespaceSplit"})])
     message = "Nothing splits a text into words, so two known words together are unknown."
@@ -175,36 +178,42 @@ def words_not_split(case: Case) -> Iterator[Finding]:
         "warning",
         message,
         "/pre_tokenizer",
-        " ".join((case.words * 2)[:2]),
-        None if case.description.stage("pre_tokenizer") else fix,
+        " ".join((examined.words * 2)[:2]),
+        None if examined.description.stage("pre_tokenizer") else fix,
     )
 
 
 @rule("No regex is stored as a plain string")
-def regex_as_string(case: Case) -> Iterator[Finding]:
+def regex_as_string(examined: Examined) -> Iterator[Finding]:
     """A pattern under `String` is matched letter for letter, so a regex stored there matches nothing. In Python it
     must be wrapped in `tokenizers.Regex`. The fix stores it under `Regex`."""
-    for step in case.description.stage("normalizer") + case.description.stage("pre_tokenizer"):
+    for step in examined.description.stage("normalizer") + examined.description.stage("pre_tokenizer"):
         if _LOOKS_LIKE_REGEX.search(pattern := step.settings.get("pattern", {}).get("String", "")):
-            fix = Fix("Store it as a regex.", [put(f"{step.pointer}/pattern", regex(case, pattern))])
+            fix = Fix("Store it as a regex.", [put(f"{step.pointer}/pattern", regex(examined, pattern))])
             message = f"{quoted(pattern)} looks like a regex, but is stored as a `String` and so matched literally."
-            yield Finding("warning", message, f"{step.pointer}/pattern", " ".join((case.words * 2)[:2]) or None, fix)
+            yield Finding(
+                "warning", message, f"{step.pointer}/pattern", " ".join((examined.words * 2)[:2]) or None, fix
+            )
 
 
 @rule("Each letter can also continue a word")
-def continuation_missing(case: Case) -> Iterator[Finding]:
+def continuation_missing(examined: Examined) -> Iterator[Finding]:
     """WordPiece needs each letter twice: to start a word, and with the prefix to continue one. If the second is
     missing, any word that needs it becomes unknown as a whole. The fix adds the missing forms."""
-    prefix = case.model.settings.get("continuing_subword_prefix")
-    if case.model.kind != "WordPiece" or not prefix:
+    prefix = examined.model.settings.get("continuing_subword_prefix")
+    if examined.model.kind != "WordPiece" or not prefix:
         return
-    in_model = case.loaded.bare.model.token_to_id
+    in_model = examined.loaded.bare.model.token_to_id
     letters = [
         spelling
-        for spelling, _ in case.entries
+        for spelling, _ in examined.entries
         if len(spelling) == 1 and spelling.isalnum() and in_model(prefix + spelling) is None
     ]
-    if stuck := [letter for letter in letters if case.is_known(letter) and not case.is_known(case.word + letter)]:
+    if stuck := [
+        letter for letter in letters if examined.is_known(letter) and not examined.is_known(examined.word + letter)
+    ]:
         message = f"{counted(len(stuck), 'letter')} can start a word but not continue one: {examples(stuck)}."
-        fix = Fix("Add their continuing forms, with new ids.", add_entries(case, (prefix + letter for letter in stuck)))
-        yield Finding("advice", message, "/model/vocab", case.word + stuck[0], fix)
+        fix = Fix(
+            "Add their continuing forms, with new ids.", add_entries(examined, (prefix + letter for letter in stuck))
+        )
+        yield Finding("advice", message, "/model/vocab", examined.word + stuck[0], fix)

@@ -8,19 +8,18 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tokenloupe import workers
-from tokenloupe.analysis.corpus.counting import TROUBLE
 from tokenloupe.analysis.suggestions import suggest
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.inputs.preparation import is_wrapped_sequence
 from tokenloupe.pipeline.encode import encode
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
-from tokenloupe.pipeline.trace import Trace
+from tokenloupe.pipeline.trace import TROUBLE, Trace
+from tokenloupe.render.markup import h, join, notice, prose
 from tokenloupe.ui.bench.scene import Canvas
 from tokenloupe.ui.draft import Draft
 from tokenloupe.ui.links import make_link
-from tokenloupe.ui.markup import h, join, notice, prose
-from tokenloupe.ui.panels.reading import reading_bar, suggestion_buttons
+from tokenloupe.ui.reading_bar import reading_bar, suggestion_buttons
 
 Scene = dict[str, Any]
 Parameters = dict[str, Any]

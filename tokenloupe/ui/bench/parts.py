@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from tokenloupe.config.about import Example
-from tokenloupe.ui.markup import Child, action, h, join
+from tokenloupe.render.markup import Child, action, h, join
 
 
 def editor(with_examples: bool) -> Markup:

@@ -17,12 +17,12 @@ from starlette.staticfiles import StaticFiles
 
 from tokenloupe import limits, workers
 from tokenloupe.errors import Refusal
+from tokenloupe.render.markup import notice, prose
 from tokenloupe.ui.bench.base import Bench, Parameters, Takeaway
 from tokenloupe.ui.bench.frames import frame
-from tokenloupe.ui.markup import notice, prose
 from tokenloupe.ui.visit import find_visit
 
-ASSETS = Path(__file__).parents[1] / "tracks"
+ASSETS = Path(__file__).parents[2] / "workbench" / "static"
 
 _LARGEST_BODY = 4 * limits.SCREEN_CHARACTERS
 # Naming an encoding keeps Streamlit's gzip away, which would hold frames back and cost more than it saves.

@@ -9,7 +9,7 @@ from tokenloupe.config.description import Description
 from tokenloupe.pipeline.inserted import find_inserted, truncation_points
 from tokenloupe.pipeline.spans import Spans, find_spans
 from tokenloupe.pipeline.spelling import readable
-from tokenloupe.pipeline.trace import Fate, Trace
+from tokenloupe.pipeline.trace import TROUBLE, Fate, Trace
 from tokenloupe.text import alphabet, code_points, continues_grapheme, shorten, stand_in, visible
 
 Track = dict[str, Any]
@@ -94,5 +94,5 @@ def _cut(position: int) -> dict[str, Any]:
 
 
 def problem_stops(spans: Spans) -> tuple[Array, Array]:
-    problems = np.flatnonzero(np.isin(spans.fates, (Fate.UNKNOWN, Fate.LOST, Fate.FAILED)))
+    problems = np.flatnonzero(np.isin(spans.fates, TROUBLE))
     return spans.bounds[problems], spans.bounds[problems + 1]

@@ -7,10 +7,10 @@ import numpy as np
 from tokenloupe.analysis.explanation import Explanation
 from tokenloupe.pipeline.stages import Part, StageResult
 from tokenloupe.pipeline.trace import Fate
+from tokenloupe.render.markup import prose
+from tokenloupe.render.panels.chips import HUES
 from tokenloupe.text import shorten, visible
 from tokenloupe.ui.bench.scene import Track
-from tokenloupe.ui.markup import prose
-from tokenloupe.ui.panels.chips import HUES
 
 _TOKEN_STAGES = ("model", "truncation", "post_processor", "padding")
 

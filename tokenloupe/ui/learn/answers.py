@@ -6,8 +6,8 @@ from collections.abc import Callable
 from tokenloupe import workers
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.decoding import decode
-from tokenloupe.pipeline.echo import WHOLE
 from tokenloupe.pipeline.encode import encode
+from tokenloupe.pipeline.pieces import WHOLE
 from tokenloupe.pipeline.stages import pieces_at
 from tokenloupe.replay.bpe import Merge
 from tokenloupe.replay.checked import explain_piece

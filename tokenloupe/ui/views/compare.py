@@ -10,6 +10,10 @@ from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.reasons import reasons_for
 from tokenloupe.pipeline.trace import Fate, Trace
+from tokenloupe.render.markup import Child, h, join, literal, notice, prose, table
+from tokenloupe.render.panels.chips import fate_chip, token_chip
+from tokenloupe.render.panels.inspector import explain_button
+from tokenloupe.render.panels.summary import failure, figure
 from tokenloupe.text import percent
 from tokenloupe.ui import charts
 from tokenloupe.ui.actions import run_bench
@@ -17,11 +21,7 @@ from tokenloupe.ui.bench import parts
 from tokenloupe.ui.bench.base import Bench, Parameters, Result, Scene
 from tokenloupe.ui.bench.scene import Canvas, empty_track
 from tokenloupe.ui.examples import examples_to_compare
-from tokenloupe.ui.markup import Child, h, join, literal, notice, prose, table
 from tokenloupe.ui.open_file import draw_input_options
-from tokenloupe.ui.panels.chips import fate_chip, token_chip
-from tokenloupe.ui.panels.inspector import explain_button
-from tokenloupe.ui.panels.summary import failure, figure
 from tokenloupe.ui.picker import compared_sources
 from tokenloupe.ui.shell import toolbar
 from tokenloupe.ui.visit import Visit

@@ -12,10 +12,10 @@ from tokenloupe.config.source import Source
 from tokenloupe.inputs.preparation import PREPARATIONS, prepare
 from tokenloupe.inputs.reader import FORMATS, Reading
 from tokenloupe.inputs.record_set import DataFile
+from tokenloupe.render.markup import h, prose
 from tokenloupe.text import counted, named
 from tokenloupe.ui.examples import example_corpus
 from tokenloupe.ui.jobs import Progress, result_of
-from tokenloupe.ui.markup import h, prose
 from tokenloupe.ui.open_file import choose_column, draw_input_options, draw_uploader, offer_columns
 from tokenloupe.ui.shell import loadable, show, toolbar
 from tokenloupe.ui.subject import paste_as_file

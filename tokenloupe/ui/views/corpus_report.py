@@ -6,14 +6,14 @@ import numpy as np
 import streamlit as st
 
 from tokenloupe import workers
-from tokenloupe.analysis.corpus.counting import TROUBLE
 from tokenloupe.analysis.corpus.profile import KEPT_CHARACTERS, Listing, Profile
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.spelling import readable
+from tokenloupe.pipeline.trace import TROUBLE
+from tokenloupe.render.markup import h, join, notice, prose
+from tokenloupe.render.panels.summary import fate_figures, figure
 from tokenloupe.text import counted, percent, shorten, visible
 from tokenloupe.ui import charts
-from tokenloupe.ui.markup import h, join, notice, prose
-from tokenloupe.ui.panels.summary import fate_figures, figure
 from tokenloupe.ui.shell import open_page, show
 from tokenloupe.ui.tables import draw_json_download, draw_table
 from tokenloupe.ui.visit import Visit
@@ -73,7 +73,7 @@ def draw(visit: Visit, sources: list[Source], profiles: list[Profile]) -> None:
 
 
 def _listings(profile: Profile) -> dict[str, Listing]:
-    padded = f"longer than the fixed padding of {profile.window.padded_length}"
+    padded = f"longer than the fixed padding of {profile.length_rules.padded_length}"
     return {"cannot be encoded": profile.failed, "skipped": profile.skipped, padded: profile.over_padding}
 
 
@@ -118,14 +118,14 @@ def _draw_frequencies(source: Source, profile: Profile) -> None:
 def _draw_lengths(profile: Profile) -> None:
     if not profile.lengths:
         return
-    window, longest = profile.window, max(profile.lengths)
+    length_rules, longest = profile.length_rules, max(profile.lengths)
     chart = st.container()
-    most = max(longest, window.padded_length or 0, 2)
+    most = max(longest, length_rules.padded_length or 0, 2)
     length = st.slider(
         "What if every record were cut and padded to",
         1,
         most,
-        min(max(1, window.padded_length or profile.length_at(0.95)), most),
+        min(max(1, length_rules.padded_length or profile.length_at(0.95)), most),
     )
     effect = profile.what_if(length)
     show(
@@ -150,8 +150,10 @@ def _draw_lengths(profile: Profile) -> None:
     centres = (bins.min() + np.arange(len(counts))) * width + (width - 1) / 2
     # A limit far beyond every record would squeeze the bars into a corner.
     marks = {
-        "truncation": window.max_length if window.max_length and window.max_length < 1000 * most else None,
-        "padding": window.padded_length,
+        "truncation": length_rules.max_length
+        if length_rules.max_length and length_rules.max_length < 1000 * most
+        else None,
+        "padding": length_rules.padded_length,
         "what if": length,
     }
     with chart:

@@ -5,10 +5,10 @@ import streamlit as st
 from tokenloupe.analysis.changes import HEADERS, TITLES
 from tokenloupe.analysis.diff import Diff, diff
 from tokenloupe.config.source import Source
+from tokenloupe.render.markup import h, literal
+from tokenloupe.render.panels.findings import verdict
 from tokenloupe.text import percent, shorten
 from tokenloupe.ui.jobs import result_of
-from tokenloupe.ui.markup import h, literal
-from tokenloupe.ui.panels.findings import verdict
 from tokenloupe.ui.picker import diffed_sources
 from tokenloupe.ui.shell import loadable, open_text, show
 from tokenloupe.ui.tables import draw_json_download, draw_table

@@ -8,14 +8,14 @@ import streamlit as st
 from tokenloupe import workers
 from tokenloupe.analysis.probes import outcome_of
 from tokenloupe.config.source import Source
+from tokenloupe.doctor.apply_fixes import apply_change, edit_as_patch, pipeline_json
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Finding, Patch, Report
-from tokenloupe.doctor.mending import edit_as_patch, mend, pipeline_json
 from tokenloupe.errors import Refusal
+from tokenloupe.render.markup import h, notice, prose
+from tokenloupe.render.panels import findings
 from tokenloupe.ui.examples import examples_for
 from tokenloupe.ui.jobs import Progress, result_of
-from tokenloupe.ui.markup import h, notice, prose
-from tokenloupe.ui.panels import findings
 from tokenloupe.ui.shell import open_page, open_text, show, show_error
 from tokenloupe.ui.visit import Visit
 
@@ -100,22 +100,22 @@ def _draw_change(visit: Visit, source: Source, patch: Patch, text: str | None, l
     show(findings.patch_listing(patch))
 
     def preview(progress: Progress) -> tuple:
-        mended = mend(source, patch, label)
+        changed = apply_change(source, patch, label)
         if text is None:
-            return mended, None
+            return changed, None
         before = None
         with suppress(Refusal):
             before = workers.run(outcome_of, source, text, cancel=progress.cancel)
-        after = workers.run(outcome_of, mended.source, text, cancel=progress.cancel)
-        return mended, findings.before_and_after(text, before, after)
+        after = workers.run(outcome_of, changed.source, text, cancel=progress.cancel)
+        return changed, findings.before_and_after(text, before, after)
 
     if not (found := result_of(label, (source, repr(patch), text), "Trying it…", preview)):
         return
-    mended, effect = found
-    show(effect, findings.verdict(mended.diff, _QUESTION))
+    changed, effect = found
+    show(effect, findings.verdict(changed.diff, _QUESTION))
     if st.button(button, type="primary", key=f"apply {label}"):
         try:
-            visit.adopt_copy(mended.source, source)
+            visit.adopt_copy(changed.source, source)
         except Refusal as refusal:
             show_error(str(refusal))
         else:

@@ -11,6 +11,9 @@ from tokenloupe.analysis.explanation import Explanation, explain, most_telling
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.stages import StageResult
 from tokenloupe.pipeline.trace import Trace
+from tokenloupe.render.markup import h, join, notice, prose
+from tokenloupe.render.panels.decisions import decisions
+from tokenloupe.render.panels.summary import failure
 from tokenloupe.replay.checked import DROPOUT_OFF, explain_around, without_dropout
 from tokenloupe.text import shorten
 from tokenloupe.ui.actions import run_bench
@@ -19,9 +22,6 @@ from tokenloupe.ui.bench.base import Bench, Parameters, Result, Scene
 from tokenloupe.ui.bench.scene import Canvas, empty_track
 from tokenloupe.ui.bench.stage_tracks import stage_tracks
 from tokenloupe.ui.examples import examples_to_explain
-from tokenloupe.ui.markup import h, join, notice, prose
-from tokenloupe.ui.panels.decisions import decisions
-from tokenloupe.ui.panels.summary import failure
 from tokenloupe.ui.visit import Visit
 
 _SHOWN_JSON = 2500

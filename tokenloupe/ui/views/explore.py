@@ -8,20 +8,20 @@ from tokenloupe.analysis.snippet import python_snippet
 from tokenloupe.analysis.token_table import shown_rows
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.trace import Trace
+from tokenloupe.render.markup import action, h, join, notice, prose
+from tokenloupe.render.panels import inspector, token_lines
+from tokenloupe.render.panels.decoded import decoded
+from tokenloupe.render.panels.from_ids import from_ids
+from tokenloupe.render.panels.otsl_table import otsl_table
+from tokenloupe.render.panels.palette import field_palette
+from tokenloupe.render.panels.summary import failure, summary
 from tokenloupe.ui.actions import run_bench
 from tokenloupe.ui.bench import parts
 from tokenloupe.ui.bench.base import Bench, Parameters, Result, Scene, Takeaway
 from tokenloupe.ui.bench.scene import Canvas, empty_track, marks_of, problem_stops
 from tokenloupe.ui.examples import examples_for
-from tokenloupe.ui.markup import action, h, join, notice, prose
 from tokenloupe.ui.open_file import draw_input_options
 from tokenloupe.ui.options import draw_options
-from tokenloupe.ui.panels import inspector, token_lines
-from tokenloupe.ui.panels.decoded import decoded
-from tokenloupe.ui.panels.from_ids import from_ids
-from tokenloupe.ui.panels.otsl_table import otsl_table
-from tokenloupe.ui.panels.palette import field_palette
-from tokenloupe.ui.panels.summary import failure, summary
 from tokenloupe.ui.shelf import is_private
 from tokenloupe.ui.shell import toolbar
 from tokenloupe.ui.visit import Visit

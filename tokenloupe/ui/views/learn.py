@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from tokenloupe.render.markup import h, notice, prose
 from tokenloupe.text import quoted
 from tokenloupe.ui.actions import run_bench
 from tokenloupe.ui.bench.base import Bench
 from tokenloupe.ui.draft import Draft
 from tokenloupe.ui.learn.answers import answer, is_right
 from tokenloupe.ui.learn.material import Lesson, lessons
-from tokenloupe.ui.markup import h, notice, prose
 from tokenloupe.ui.shell import show
 from tokenloupe.ui.views import train
 from tokenloupe.ui.views.compare import CompareBench

@@ -12,11 +12,11 @@ from tokenloupe.errors import Refusal
 from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.reader import Reading
 from tokenloupe.inputs.record_set import DataFile
+from tokenloupe.render.markup import h, literal, prose, table
 from tokenloupe.text import named, percent
 from tokenloupe.ui import charts
 from tokenloupe.ui.jobs import Progress, result_of
 from tokenloupe.ui.learn.material import samples
-from tokenloupe.ui.markup import h, literal, prose, table
 from tokenloupe.ui.open_file import draw_uploader, offer_columns
 from tokenloupe.ui.shell import open_page, show, show_error
 from tokenloupe.ui.subject import paste_as_file

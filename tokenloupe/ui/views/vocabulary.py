@@ -16,13 +16,13 @@ from tokenloupe.config.steps import STAGE_TITLES
 from tokenloupe.config.wording import what_it_does
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.options import describe_padding, describe_truncation
+from tokenloupe.render.markup import h, join, literal, notice, prose
+from tokenloupe.render.panels.chips import token_chip
+from tokenloupe.render.panels.inspector import facts
 from tokenloupe.replay.checked import without_dropout
 from tokenloupe.text import counted
 from tokenloupe.ui import charts
 from tokenloupe.ui.jobs import Progress, result_of
-from tokenloupe.ui.markup import h, join, literal, notice, prose
-from tokenloupe.ui.panels.chips import token_chip
-from tokenloupe.ui.panels.inspector import facts
 from tokenloupe.ui.shell import loadable, open_text, show, show_error
 from tokenloupe.ui.tables import draw_downloads, shown_cell
 from tokenloupe.ui.visit import Visit

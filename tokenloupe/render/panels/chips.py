@@ -6,7 +6,7 @@ from tokenloupe.config.description import Description
 from tokenloupe.pipeline.reasons import FATE_MEANINGS
 from tokenloupe.pipeline.spelling import readable
 from tokenloupe.pipeline.trace import Fate
-from tokenloupe.ui.markup import h, literal
+from tokenloupe.render.markup import h, literal
 
 HUES = 8
 """As in tracks/paint.js and tracks/colours.css."""

@@ -2,10 +2,10 @@
 
 from markupsafe import Markup
 
+from tokenloupe.render.diagrams.board import Bar, board, characters
+from tokenloupe.render.markup import h, join, literal
 from tokenloupe.replay.wordlevel import Miss
 from tokenloupe.replay.wordpiece import Attempt, DeadEnd
-from tokenloupe.ui.markup import h, join, literal
-from tokenloupe.ui.pictures.board import Bar, board, characters
 
 _SHOWN_MISSES = 14
 

@@ -19,43 +19,43 @@ from tokenloupe.pipeline.trace import Rows, Tokens
 _STAND_IN_MODEL = {"type": "BPE", "vocab": {"a": 0, "b": 1}, "merges": []}
 
 
-class Unfinished(Exception):
-    """The text has its tokens, but the library cannot finish them. The message says why."""
+class PostProcessingFailed(Exception):
+    """The text has its tokens, but the library cannot post-process them. The message says why."""
 
 
 @dataclass(frozen=True)
-class Finished:
+class PostProcessed:
     rows: Rows
     window: int = 0
     windows: int = 1
 
 
-def finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Options) -> Finished:
+def post_process(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Options) -> PostProcessed:
     """`texts` holds one encoded text or a pair, and `tokens` their tokens end to end."""
     if len(texts) == 1 and _changes_nothing(loaded.description, options):
         zeros = np.zeros(len(tokens), np.uint8)
         own = np.arange(len(tokens), dtype=np.int32)
-        return Finished(Rows(tokens.ids, tokens.spellings, texts[0].offsets, zeros, zeros, zeros + 1, own))
+        return PostProcessed(Rows(tokens.ids, tokens.spellings, texts[0].offsets, zeros, zeros, zeros + 1, own))
 
     description = loaded.description
     truncation = options.truncation(description)
     try:
-        return _finish(loaded, tokens, texts, options)
+        return _post_process(loaded, tokens, texts, options)
     except LibraryError as error:
         reason = truncation and explain_truncation_failure(truncation, error)
-        raise Unfinished(reason or explain_failure(description, error, "finishing")) from None
+        raise PostProcessingFailed(reason or explain_failure(description, error, "post-processing")) from None
 
 
-def _finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Options) -> Finished:
+def _post_process(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Options) -> PostProcessed:
     description = loaded.description
-    finisher = make_finisher(loaded, options)
+    processor = make_post_processor(loaded, options)
     with library_call():
-        room_taken = finisher.num_special_tokens_to_add(len(texts) > 1) if options.special_tokens else 0
+        room_taken = processor.num_special_tokens_to_add(len(texts) > 1) if options.special_tokens else 0
     counts = [len(text.ids) for text in texts]
     if problem := oversize_problem(options.truncation(description), options.padding(description), counts, room_taken):
-        raise Unfinished(problem)
+        raise PostProcessingFailed(problem)
     encodings = [texts[0].merged(), *(_as_second(text.merged()) for text in texts[1:])]
-    windows = _post_process(finisher, encodings, options)
+    windows = _windows(processor, encodings, options)
     window = min(options.window, len(windows) - 1)
     final = windows[window]
     inserted = integers(final.special_tokens_mask).astype(np.uint8)
@@ -64,7 +64,7 @@ def _finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Optio
     if len(texts) == 1 and len(windows) == 1 and np.count_nonzero(kept) == len(tokens):
         own[kept] = np.arange(len(tokens))
     else:
-        own[kept] = _kept_tokens(finisher, counts, options, window)[kept]
+        own[kept] = _kept_tokens(processor, counts, options, window)[kept]
     offsets = offsets_of(final)
     offsets[kept] += np.concatenate([text.shifts for text in texts])[own[kept], None]
     # A template can list more ids than tokens, and the library passes that on.
@@ -72,21 +72,21 @@ def _finish(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Optio
     spellings += [""] * (len(final) - len(spellings))
     attention = integers(final.attention_mask).astype(np.uint8)
     rows = Rows(integers(final.ids), Strings.of(spellings), offsets, integers(final.type_ids), inserted, attention, own)
-    return Finished(rows, window, len(windows))
+    return PostProcessed(rows, window, len(windows))
 
 
-def finishing_problem(loaded: Loaded, count: int) -> str | None:
-    """Why the file's settings cannot finish any text of so many tokens, or None if they can."""
+def post_processing_problem(loaded: Loaded, count: int) -> str | None:
+    """Why the file's settings cannot post-process any text of so many tokens, or None if they can."""
     stand_in = Encoded(assemble(_STAND_IN_MODEL), "a" * count, [])
     tokens = Tokens(stand_in.ids, Strings.of(stand_in.spellings), *stand_in.offsets.T)
     try:
-        finish(loaded, tokens, [stand_in], AS_IN_FILE)
-    except Unfinished as failure:
+        post_process(loaded, tokens, [stand_in], AS_IN_FILE)
+    except PostProcessingFailed as failure:
         return str(failure)
     return None
 
 
-def make_finisher(loaded: Loaded, options: Options) -> Tokenizer:
+def make_post_processor(loaded: Loaded, options: Options) -> Tokenizer:
     """A tokenizer with only the last three stages. They need no vocabulary."""
     description = loaded.description
     with library_call():
@@ -109,15 +109,15 @@ def _as_second(encoding: Encoding) -> Encoding:
     return processors.TemplateProcessing(single="$A:1").process(encoding)
 
 
-def _post_process(finisher: Tokenizer, encodings: list[Encoding], options: Options) -> list[Encoding]:
+def _windows(processor: Tokenizer, encodings: list[Encoding], options: Options) -> list[Encoding]:
     with library_call():
-        final = finisher.post_process(*encodings, add_special_tokens=options.special_tokens)
+        final = processor.post_process(*encodings, add_special_tokens=options.special_tokens)
     return [final, *final.overflowing]
 
 
-def _kept_tokens(finisher: Tokenizer, counts: list[int], options: Options, window: int) -> Array:
-    """Which own token each row is, learned by finishing stand-ins whose offsets are their indices."""
+def _kept_tokens(processor: Tokenizer, counts: list[int], options: Options, window: int) -> Array:
+    """Which own token each row is, learned by post-processing stand-ins whose offsets are their indices."""
     counter = assemble(_STAND_IN_MODEL)
     stand_ins = [counter.encode(letter * count) for letter, count in zip("ab", counts, strict=False)]
-    final = _post_process(finisher, stand_ins, options)[window]
+    final = _windows(processor, stand_ins, options)[window]
     return offsets_of(final)[:, 0] + counts[0] * (integers(final.ids) == 1)

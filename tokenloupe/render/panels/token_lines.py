@@ -5,8 +5,8 @@ from markupsafe import Markup
 from tokenloupe.analysis.token_table import TokenRow, shown_rows, token_rows
 from tokenloupe.config.description import Description
 from tokenloupe.pipeline.trace import Trace
-from tokenloupe.ui.markup import Child, h, join, literal
-from tokenloupe.ui.panels.chips import token_chip
+from tokenloupe.render.markup import Child, h, join, literal
+from tokenloupe.render.panels.chips import token_chip
 
 _COLUMNS = {
     "#": "The token's place in the encoding",

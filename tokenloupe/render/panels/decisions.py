@@ -3,14 +3,14 @@
 from markupsafe import Markup
 
 from tokenloupe.config.description import Description
+from tokenloupe.render.diagrams import attempts, lattice, merge_tree
+from tokenloupe.render.markup import h, join, literal, notice, prose
+from tokenloupe.render.panels.chips import token_chip
 from tokenloupe.replay.checked import DISAGREEMENT, Added, Explained
 from tokenloupe.replay.model import DETAILED_CHARACTERS
 from tokenloupe.replay.narration import narrate
-from tokenloupe.ui.markup import h, join, literal, notice, prose
-from tokenloupe.ui.panels.chips import token_chip
-from tokenloupe.ui.pictures import attempts, lattice, merge_tree
 
-_PICTURES = {
+_DIAGRAMS = {
     "BPE": merge_tree.draw,
     "Unigram": lattice.draw,
     "WordPiece": attempts.draw_wordpiece,
@@ -45,8 +45,8 @@ def decisions(description: Description, explained: Explained, wanted: int | None
         h("p.narration", prose(list(narrate(description, piece, replay))[at]), aria_live="polite"),
         (
             h(
-                "div.picture",
-                _PICTURES[description.model.kind](piece, replay.steps, at),
+                "div.diagram",
+                _DIAGRAMS[description.model.kind](piece, replay.steps, at),
                 data_model=description.model.kind,
             )
             if drawn

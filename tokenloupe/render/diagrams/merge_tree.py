@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from markupsafe import Markup
 
+from tokenloupe.render.diagrams.board import Bar, board
+from tokenloupe.render.markup import h, join, literal
 from tokenloupe.replay.bpe import Merge, Start, Stop, WholePiece
-from tokenloupe.ui.markup import h, join, literal
-from tokenloupe.ui.pictures.board import Bar, board
 
 
 def draw(piece: str, steps: list, at: int) -> Markup:

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from tokenloupe import workers
 from tokenloupe.config.loaded import ids_of
 from tokenloupe.config.source import Source
-from tokenloupe.ui.markup import h, join
+from tokenloupe.render.markup import h, join
 
 
 def field_palette(source: Source) -> Markup:

@@ -10,9 +10,9 @@ from tokenloupe.config.description import Description
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.decoding import decode_both_ways, difference
 from tokenloupe.pipeline.trace import Rows, Trace
+from tokenloupe.render.markup import h, join, prose
+from tokenloupe.render.panels.inspector import facts
 from tokenloupe.text import counted, visible
-from tokenloupe.ui.markup import h, join, prose
-from tokenloupe.ui.panels.inspector import facts
 
 _SHOWN_CHARACTERS = 600
 _CHANGE_ELEMENTS = {"same": "span", "missing": "del", "extra": "ins"}

@@ -10,7 +10,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from tokenloupe.arrays import Array
-from tokenloupe.config.assembly import COUNTING_MODEL, ECHO_MODEL, assemble
+from tokenloupe.config.assembly import COUNTING_MODEL, PASS_THROUGH_MODEL, assemble
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import as_sequence
 from tokenloupe.errors import library_call
@@ -38,13 +38,13 @@ class Pieces:
     """The real id where the piece is an added token, else NOT_ADDED."""
 
 
-def echo(loaded: Loaded, text: str, cuts: list[int], depth: Depth = WHOLE) -> Pieces:
+def find_pieces(loaded: Loaded, text: str, cuts: list[int], depth: Depth = WHOLE) -> Pieces:
     tokenizer, real_ids = _probe(loaded, depth, counting=False)
     encoded = Encoded(tokenizer, text, cuts)
     return Pieces(encoded, real_ids[encoded.ids])
 
 
-def echo_texts(loaded: Loaded, texts: list[str], depth: Depth) -> list[str]:
+def piece_texts(loaded: Loaded, texts: list[str], depth: Depth) -> list[str]:
     """Only the pieces that are no added token, of several texts together."""
     with library_call():
         encodings = _probe(loaded, depth, counting=False)[0].encode_batch(texts)
@@ -67,7 +67,7 @@ def _probe(loaded: Loaded, depth: Depth, counting: bool) -> tuple[Tokenizer, Arr
         # Tokens that match normalized text wait until the whole normalizer has run.
         added = [token for token in description.added if depth.normalizers is None or not token.normalized]
         tokenizer = assemble(
-            COUNTING_MODEL if counting else ECHO_MODEL,
+            COUNTING_MODEL if counting else PASS_THROUGH_MODEL,
             added_tokens=added,
             normalizer=as_sequence(description.stage("normalizer")[: depth.normalizers]),
             pre_tokenizer=as_sequence(description.stage("pre_tokenizer")[: depth.pre_tokenizers]),

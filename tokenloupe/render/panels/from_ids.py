@@ -7,11 +7,11 @@ from tokenloupe.config.description import Description
 from tokenloupe.config.source import Source
 from tokenloupe.inputs.id_lists import IGNORED_LABEL, parse_ids
 from tokenloupe.pipeline.decoding import DecodedIds, decode_ids
+from tokenloupe.render.markup import h, join, notice
+from tokenloupe.render.panels.chips import token_chip
+from tokenloupe.render.panels.decoded import text_box
+from tokenloupe.render.panels.inspector import facts
 from tokenloupe.text import counted
-from tokenloupe.ui.markup import h, join, notice
-from tokenloupe.ui.panels.chips import token_chip
-from tokenloupe.ui.panels.decoded import text_box
-from tokenloupe.ui.panels.inspector import facts
 
 _SHOWN_ROWS = 16
 _SHOWN_TOKENS = 300

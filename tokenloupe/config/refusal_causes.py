@@ -10,7 +10,7 @@ from typing import Any
 import tokenizers
 
 from tokenloupe.config.assembly import assemble
-from tokenloupe.config.problems import Unloadable
+from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Step, field_name, flatten
 from tokenloupe.config.vocabulary import merged, model_kind, pointer_to
 from tokenloupe.config.wording import known_kinds

@@ -4,8 +4,8 @@ from markupsafe import Markup
 
 from tokenloupe.analysis.otsl import RULES, Cell, read_grid
 from tokenloupe.pipeline.trace import Trace
+from tokenloupe.render.markup import h, join, notice, prose
 from tokenloupe.text import counted, shorten, visible
-from tokenloupe.ui.markup import h, join, notice, prose
 
 _MOST_TAGS = 3000
 _HEADERS = ("ched", "rhed", "srow")

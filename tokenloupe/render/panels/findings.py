@@ -8,10 +8,10 @@ from tokenloupe.analysis.diff import Diff
 from tokenloupe.analysis.probes import Outcome
 from tokenloupe.doctor.findings import SEVERITIES, Finding, Patch, Report
 from tokenloupe.doctor.rules import RULES
+from tokenloupe.render.markup import h, join, literal, notice, prose
+from tokenloupe.render.panels.chips import HUES
+from tokenloupe.render.panels.summary import figure
 from tokenloupe.text import counted, shorten, visible
-from tokenloupe.ui.markup import h, join, literal, notice, prose
-from tokenloupe.ui.panels.chips import HUES
-from tokenloupe.ui.panels.summary import figure
 
 _TONES = {
     "error": "error",

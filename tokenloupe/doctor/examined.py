@@ -7,7 +7,7 @@ from itertools import islice, permutations
 from tokenloupe.analysis.vocabulary.entries import Surfaces, entries_of, is_markup
 from tokenloupe.analysis.vocabulary.reach import Reach, ids_of_texts, reach_of
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.mistakes import read_document
+from tokenloupe.config.parsing import read_document
 from tokenloupe.config.steps import Json
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.trace import Fate, Trace
@@ -17,7 +17,7 @@ _WORDS = 12
 _LONGEST_WITNESS_TOKENS = 20_000
 
 
-class Case:
+class Examined:
     def __init__(self, loaded: Loaded) -> None:
         self.description = loaded.description
         self.original: Json = read_document(loaded.data)[1] if loaded.description.translated else loaded.document

@@ -8,12 +8,12 @@ from tokenloupe.arrays import Array
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.failures import fixed_length
-from tokenloupe.pipeline.finishing import finishing_problem, make_finisher
 from tokenloupe.pipeline.options import AS_IN_FILE
+from tokenloupe.pipeline.post_processing import make_post_processor, post_processing_problem
 
 
 @dataclass(frozen=True)
-class Window:
+class LengthRules:
     inserted: int
     max_length: int | None
     padded_length: int | None
@@ -40,12 +40,12 @@ class Window:
         return {}
 
 
-def window_of(loaded: Loaded) -> Window:
-    def build() -> Window:
+def length_rules_of(loaded: Loaded) -> LengthRules:
+    def build() -> LengthRules:
         truncation = loaded.description.truncation
         try:
             with library_call():
-                inserted = make_finisher(loaded, AS_IN_FILE).num_special_tokens_to_add(False)
+                inserted = make_post_processor(loaded, AS_IN_FILE).num_special_tokens_to_add(False)
         except LibraryError:
             inserted = 0
         max_length = truncation["max_length"] if truncation else None
@@ -53,13 +53,13 @@ def window_of(loaded: Loaded) -> Window:
         long = min(max_length or 0, 100_000) + 1
         cuts_left = bool(truncation and truncation["direction"] == "Left")
         padded = fixed_length(loaded.description.padding)
-        return Window(
+        return LengthRules(
             inserted,
             max_length and min(max_length, 2**62),
             padded,
             cuts_left,
-            finishing_problem(loaded, 0),
-            finishing_problem(loaded, long),
+            post_processing_problem(loaded, 0),
+            post_processing_problem(loaded, long),
         )
 
-    return loaded.derived("window", build)
+    return loaded.derived("length rules", build)

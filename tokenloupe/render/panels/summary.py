@@ -5,9 +5,9 @@ from markupsafe import Markup
 
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.trace import Fate, Trace
+from tokenloupe.render.markup import Child, action, h, join, notice, prose
+from tokenloupe.render.panels.chips import fate_chip
 from tokenloupe.text import percent
-from tokenloupe.ui.markup import Child, action, h, join, notice, prose
-from tokenloupe.ui.panels.chips import fate_chip
 
 
 def figure(number: int, noun: str, *after: Child) -> Markup:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
+from tokenloupe.render.diagrams.board import Bar, board, characters, packed
+from tokenloupe.render.markup import Child, h, join, literal, table
 from tokenloupe.replay.unigram import BestPath, Edge, Reach, path_to
-from tokenloupe.ui.markup import Child, h, join, literal, table
-from tokenloupe.ui.pictures.board import Bar, board, characters, packed
 
 
 def draw(piece: str, steps: list, at: int) -> Markup:

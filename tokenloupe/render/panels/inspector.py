@@ -13,10 +13,10 @@ from tokenloupe.config.wording import what_it_does
 from tokenloupe.pipeline.reasons import reasons_for
 from tokenloupe.pipeline.spans import Spans
 from tokenloupe.pipeline.spelling import readable
-from tokenloupe.pipeline.trace import Fate, Trace
+from tokenloupe.pipeline.trace import TROUBLE, Fate, Trace
+from tokenloupe.render.markup import Child, action, h, join, literal, prose
+from tokenloupe.render.panels.chips import fate_chip, token_chip
 from tokenloupe.text import counted
-from tokenloupe.ui.markup import Child, action, h, join, literal, prose
-from tokenloupe.ui.panels.chips import fate_chip, token_chip
 
 _SHOWN_TOKENS = 12
 _SHOWN_CHARACTERS = 8
@@ -58,7 +58,7 @@ def inspect_span(
         "div",
         lines if tokens else h("div.headline", h(f"span.chip.{fate.label}", literal(text, 20)), " no token"),
         h("p.muted", f"and {len(tokens) - _SHOWN_TOKENS:,} more") if tokens[_SHOWN_TOKENS:] else None,
-        _codes(source, text) if fate in (Fate.UNKNOWN, Fate.LOST, Fate.FAILED) else None,
+        _codes(source, text) if fate in TROUBLE else None,
         facts(
             ("Fate", join(fate_chip(fate), ", rewritten" if spans.rewritten[span] else None)),
             ("Source", join(literal(text), h("span.muted", f" at {offset:,}–{offset + end - start:,}"))),

@@ -8,8 +8,8 @@ import jsonpatch
 
 from tokenloupe import workers
 from tokenloupe.analysis.diff import Diff, diff
-from tokenloupe.config.mistakes import read_document
-from tokenloupe.config.problems import Unloadable
+from tokenloupe.config.load_errors import Unloadable
+from tokenloupe.config.parsing import read_document
 from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.config.vocabulary import pointer_to
@@ -26,43 +26,43 @@ _MOST_FINDINGS_OF_A_RULE = 20
 
 
 @dataclass(frozen=True)
-class Mended:
+class Changed:
     source: Source
     diff: Diff | None
     """None if the original does not load, so that there is nothing to compare."""
 
 
-def mend(source: Source, patch: Patch, label: str = "fixed") -> Mended:
+def apply_change(source: Source, patch: Patch, label: str = "fixed") -> Changed:
     """Raises `Refusal` if the result does not load."""
-    mended = _patched(source, patch, label)
-    workers.describe(mended)
-    return Mended(mended, _diff_if_loadable(source, mended))
+    changed = _patched(source, patch, label)
+    workers.describe(changed)
+    return Changed(changed, _diff_if_loadable(source, changed))
 
 
-def fix_rules(source: Source, rules: tuple[str, ...]) -> Mended:
+def fix_rules(source: Source, rules: tuple[str, ...]) -> Changed:
     """One fix at a time, since each may move what the next one points at."""
-    mended = source
+    changed = source
     for rule in dict.fromkeys(rules):
         if rule not in RULES:
             raise Refusal(f"There is no rule {quoted(rule)}. `tokenloupe check` names each finding's rule.")
         for attempt in range(_MOST_FINDINGS_OF_A_RULE):
-            findings = [finding for finding in examine(mended).findings if finding.rule == rule]
+            findings = [finding for finding in examine(changed).findings if finding.rule == rule]
             fix = next((finding.fix for finding in findings if finding.fix), None)
             # An earlier fix may have cured this finding too.
-            if fix is None and not attempt and (findings or mended is source):
+            if fix is None and not attempt and (findings or changed is source):
                 raise Refusal(f"`{rule}` has {'no automatic fix for' if findings else 'no finding in'} this file.")
             if fix is None:
                 break
-            mended = _patched(mended, fix.patch, "fixed")
-    return Mended(mended, _diff_if_loadable(source, mended))
+            changed = _patched(changed, fix.patch, "fixed")
+    return Changed(changed, _diff_if_loadable(source, changed))
 
 
-def _diff_if_loadable(original: Source, mended: Source) -> Diff | None:
+def _diff_if_loadable(original: Source, changed: Source) -> Diff | None:
     try:
         workers.describe(original)
     except Unloadable:
         return None
-    return diff(original, mended)
+    return diff(original, changed)
 
 
 def _patched(source: Source, patch: Patch, label: str) -> Source:

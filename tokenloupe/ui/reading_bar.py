@@ -8,9 +8,9 @@ from tokenloupe.analysis.suggestions import Suggestion
 from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.reader import FORMATS
 from tokenloupe.inputs.records import NeedsColumn
+from tokenloupe.render.markup import action, h, join, notice, prose
 from tokenloupe.text import named, shorten, visible
 from tokenloupe.ui.draft import Draft
-from tokenloupe.ui.markup import action, h, join, notice, prose
 from tokenloupe.ui.subject import Subject
 
 FORMAT_TITLES = {"auto": "Detect"} | {name: format.title for name, format in FORMATS.items()}

@@ -4,7 +4,7 @@ from typing import Any
 
 import orjson
 
-from tokenloupe.config.problems import NotATokenizer
+from tokenloupe.config.load_errors import NotATokenizer
 from tokenloupe.config.steps import Json
 from tokenloupe.text import quoted
 

@@ -1,11 +1,11 @@
-"""Labelled bars on a grid of a piece's characters, which is what every picture is made of."""
+"""Labelled bars on a grid of a piece's characters, which is what every diagram is made of."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from tokenloupe.ui.markup import h, literal
+from tokenloupe.render.markup import h, literal
 
 
 class Bar(NamedTuple):

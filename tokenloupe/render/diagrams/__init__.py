@@ -1,0 +1,1 @@
+"""A replay at one of its steps, as a diagram. One module for each model."""

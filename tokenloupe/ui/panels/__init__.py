@@ -1,1 +1,0 @@
-"""Results as HTML, for the component's panels and for `st.html`."""

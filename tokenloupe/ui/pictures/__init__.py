@@ -1,1 +1,0 @@
-"""A replay at one of its steps, as a picture. One module for each model."""

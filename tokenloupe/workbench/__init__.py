@@ -1,0 +1,1 @@
+"""The browser component: its server half, and static/ for the JS and CSS."""
