@@ -14,6 +14,28 @@ from tokenloupe.errors import Refusal
 from tokenloupe.inputs.formats import delimited, doctags, grascii, sequences, structured
 from tokenloupe.inputs.records import Context, Record
 
+KINDS_OF_FILE = "text, FASTA, FASTQ, GenBank, CSV, Excel, JSON, Parquet or DocTags, compressed or not"
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "cp1252": "Western (Windows-1252)",
+    "latin-1": "Western (Latin-1)",
+    "mac-roman": "Western (Mac Roman)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp874": "Thai (Windows-874)",
+    "gb18030": "Simplified Chinese (GB18030, GBK)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "euc-jp": "Japanese (EUC-JP)",
+    "cp949": "Korean (EUC-KR)",
+    "utf-16-le": "UTF-16, little-endian",
+    "utf-16-be": "UTF-16, big-endian",
+}
+
 _HEAD_BYTES = 64 * 1024
 _HEAD_LINES = 4
 _LONGEST_HEAD = 16 * _HEAD_BYTES
@@ -56,6 +78,8 @@ class Reading:
     read_as: str = "auto"
     column: str | None = None
     prepare: tuple[str, ...] = ()
+    encoding: str | None = None
+    """A codec's name. Without one, it is UTF-8, or what a byte-order mark says."""
 
 
 AS_GIVEN = Reading()

@@ -1,18 +1,23 @@
 """Records held in memory, to be stepped through."""
 
 import io
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from tokenloupe import limits
 from tokenloupe.arrays import Strings
-from tokenloupe.inputs.reader import Reader, Reading
+from tokenloupe.inputs.reader import Reader, Reading, context_of, detect, read_head
 
 
 @dataclass(frozen=True)
 class DataFile:
     name: str
     data: bytes = field(repr=False)
+
+    @property
+    def is_packed(self) -> bool:
+        """Compressed, or a binary container, so that its size says little of the work."""
+        return self.data.startswith((b"\x1f\x8b", b"PAR1"))
 
     def reader(self, reading: Reading, otherwise: str = "text") -> Reader:
         return Reader(io.BytesIO(self.data), reading, self.name, otherwise, limits.UNPACKED_BYTES)
@@ -61,3 +66,14 @@ def collect(file: DataFile, reading: Reading) -> RecordSet:
     return RecordSet(
         reader.format, Strings.of(names), Strings.of(texts), too_long, context.column, context.columns, context.notes
     )
+
+
+def read_pasted(text: str, reading: Reading) -> RecordSet | None:
+    """None where the paste is one whole text. Raises a `Refusal` where it cannot be read as asked."""
+    file = DataFile("", text.encode())
+    format: str | None = reading.read_as
+    if format == "auto":
+        format = detect(context_of(read_head(io.BytesIO(file.data)), column=reading.column))
+    if not text or format is None or format == "text":
+        return None
+    return collect(file, replace(reading, read_as=format))

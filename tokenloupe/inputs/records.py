@@ -30,3 +30,7 @@ class NeedsColumn(Refusal):
     def __init__(self, message: str, columns: tuple[str, ...] = ()) -> None:
         super().__init__(message)
         self.columns = columns
+
+
+class NeedsEncoding(Refusal):
+    """The bytes are no text in the encoding that was tried. Another one may cure that."""
