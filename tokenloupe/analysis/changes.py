@@ -21,6 +21,7 @@ _IDLE = {
 
 @dataclass(frozen=True)
 class Snapshot:
+    description: Description
     ids: dict[str, int]
     only_added: set[str]
     merges: dict[tuple[str, str], int]
@@ -64,7 +65,7 @@ TITLES = {
 }
 
 
-def changes_between(old: Snapshot, new: Snapshot, before: Description, after: Description) -> Changes:
+def changes_between(old: Snapshot, new: Snapshot) -> Changes:
     changes = Changes()
     for token, token_id in sorted(old.ids.items(), key=lambda entry: entry[1]):
         if token not in new.ids:
@@ -89,7 +90,7 @@ def changes_between(old: Snapshot, new: Snapshot, before: Description, after: De
         if pair in moved or pair not in old.merges or pair not in new.merges
     ]
 
-    tokens = [{token.content: token for token in description.added} for description in (before, after)]
+    tokens = [{token.content: token for token in side.description.added} for side in (old, new)]
     for content in tokens[0] | tokens[1]:
         if content in old.ids and content in new.ids:
             one, other = (
@@ -128,6 +129,7 @@ def snapshot_of(loaded: Loaded) -> Snapshot:
         settings |= {f"{name}.{key}": value for key, value in (part or {}).items()}
     ranks = {(left, right): rank for rank, left, right, _ in merges_of(loaded)}
     return Snapshot(
+        description,
         dict(entries_of(loaded)),
         {token.content for token in description.added if loaded.bare.model.token_to_id(token.content) is None},
         dict(sorted(ranks.items(), key=lambda merge: merge[1])),

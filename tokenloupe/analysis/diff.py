@@ -2,7 +2,9 @@
 
 import random
 import string
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 from tokenloupe import workers
@@ -13,7 +15,7 @@ from tokenloupe.analysis.vocabulary.reach import ids_of_texts
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.encode import trace_text
-from tokenloupe.replay.checked import without_dropout
+from tokenloupe.replay.checked import dropout_free_file
 from tokenloupe.text import counted
 
 Verdict = Literal["same", "yes", "careful", "no"]
@@ -58,9 +60,11 @@ class Diff:
         }
 
 
-def diff(first: Source, second: Source) -> Diff:
-    old, new = (workers.run(snapshot_of, source) for source in (first, second))
-    changes = changes_between(old, new, *map(workers.describe, (first, second)))
+def diff(first: Source, second: Source, texts: Sequence[str] = (), cancel: workers.Cancel | None = None) -> Diff:
+    """`texts` are the user's own, to be tried as well."""
+    run = partial(workers.run, cancel=cancel)
+    old, new = (run(snapshot_of, source) for source in (first, second))
+    changes = changes_between(old, new)
     sizes, shared = (len(old.ids), len(new.ids)), len(old.ids.keys() & new.ids.keys())
     if not any(changes.by_name().values()):
         return Diff("same", "They are the same tokenizer, whatever their formatting.", sizes, shared, changes, [], 0)
@@ -72,16 +76,21 @@ def diff(first: Source, second: Source) -> Diff:
         for row in rows[:_TRIED_ENTRIES]
     ]
     touched += [row[0] + row[1] for row in changes.merges[:_TRIED_ENTRIES]]
-    steady = [without_dropout(source) for source in (first, second)]
-    proposals = [workers.run(_texts_to_try, source, touched) for source in steady]
+    steady = [
+        replace(source, data=run(dropout_free_file, source)) if side.description.dropout else source
+        for source, side in ((first, old), (second, new))
+    ]
+    proposals = [run(_texts_to_try, source, touched) for source in steady]
     whole, own = (list(dict.fromkeys(proposals[0][kind] + proposals[1][kind])) for kind in range(2))
-    results = [workers.run(_ids, source, whole, own) for source in steady]
+    whole += [text for text in texts if text not in whole]
+    results = [run(_ids, source, whole, own) for source in steady]
     differing = [Example(*found) for found in zip(whole + own, *results, strict=True) if found[1] != found[2]]
     if not differing:
-        pairs = [workers.run(_pair_ids, source, whole[len(SENTENCES)]) for source in steady]
+        pairs = [run(_pair_ids, source, whole[len(SENTENCES)]) for source in steady]
         differing = [Example(whole[len(SENTENCES)], pairs[0], pairs[1], as_pair=True)] if pairs[0] != pairs[1] else []
     # What used to encode matters most to a trained model.
     differing.sort(key=lambda example: (example.first is None, len(example.text.strip()) < 3, len(example.text) > 40))
+    differing.sort(key=lambda example: example.text not in texts)
     tried = len(whole) + len(own)
     verdict, sentence = _verdict(changes, old, differing, tried)
     return Diff(verdict, sentence, sizes, shared, changes, differing[:_EXAMPLES], tried)
