@@ -4,17 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.builders import added, bpe, load, source, swap, unigram, wordlevel
+from tests.builders import BYTE_LEVEL, added, bpe, load, source, swap, unigram, wordlevel
 from tests.needs import hub
 from tests.strategies import documents, texts
 from tokenloupe.analysis.diff import diff
 from tokenloupe.analysis.vocabulary.entries import entries_of, relatives
 from tokenloupe.analysis.vocabulary.one_token import why_not_one_token
 from tokenloupe.analysis.vocabulary.reach import ids_of_texts, reach_of
-from tokenloupe.analysis.vocabulary.table import search, vocabulary_table
+from tokenloupe.analysis.vocabulary.table import search, sort_rows, vocabulary_table
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.text import visible
 
 MERGES = bpe("a b c ab bc abc", ["a b", "b c", "a bc"])
 
@@ -96,3 +97,27 @@ def test_a_changed_score_comes_with_a_text_that_shows_it():
     found = diff(first, second)
     assert found.changes.scores == [("aa", -1, -3)]
     assert "aa" in found.examples[0].text
+
+
+def test_entries_are_found_as_the_table_spells_them_with_the_best_match_first():
+    table = vocabulary_table(source(bpe("é Ã© cafÃ© Ġthere The Ġthe the Ċ Ą Â· ĠÂ· æĹ"), pre_tokenizer=BYTE_LEVEL))
+
+    def found(query, by="Text"):
+        return search(table, query, by)["token"].tolist()
+
+    assert found("é") == ["Ã©", "é", "cafÃ©"]
+    assert found("·the") == found(" the") == found("Ġthe") == ["Ġthe", "Ġthere"]
+    assert found("the") == ["the", "The", "Ġthe", "Ġthere"]
+    assert found("^·the$", "Regex") == ["Ġthe"]
+    assert found("\ud83d") == found("(") == []
+    for token, reading in zip(table["token"], table["readable"], strict=True):
+        assert found(visible(reading))[0] == token
+
+
+def test_sorting_covers_every_row_keeps_ties_in_order_and_puts_missing_values_last():
+    table = vocabulary_table(source(MERGES, added_tokens=[added("<x>")]))
+    assert sort_rows(table, "merge rank", True)["token"].tolist() == ["abc", "bc", "ab", "a", "b", "c", "<x>"]
+    assert sort_rows(table, "token", False)["token"].tolist() == sorted(table["token"])
+    assert sort_rows(table, "kind", True)["id"].tolist() == list(range(7))
+    assert sort_rows(table, "kind", False)["id"].tolist() == [6, *range(6)]
+    assert sort_rows(search(table, "z", "Text"), "token", True).empty

@@ -1,8 +1,10 @@
 """A vocabulary as a table that can be searched. This is the server's side; workers fill the columns."""
 
+import re
 import weakref
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 import pyarrow
 import pyarrow.compute
@@ -10,12 +12,16 @@ import pyarrow.compute
 from tokenloupe import workers
 from tokenloupe.analysis.vocabulary.entries import vocabulary_columns
 from tokenloupe.analysis.vocabulary.reach import reach_columns
+from tokenloupe.arrays import Array
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.replay.checked import without_dropout
-from tokenloupe.text import quoted
+from tokenloupe.text import quoted, visible
 
 _TYPES = {"kind": "category", "script": "category", "merge rank": "Int64", "score": "Float64"}
+_SPELLINGS = ("readable", "token")
+_SYMBOLS = {visible(character): character for character in " \n\t\r\xa0"}
+_STAND_IN = re.compile(f"([{''.join(_SYMBOLS)}]|‹(?:10|[0-9A-F])?[0-9A-F]{{4}}›)")
 
 _tables: weakref.WeakKeyDictionary[Source, pd.DataFrame] = weakref.WeakKeyDictionary()
 
@@ -36,30 +42,59 @@ def vocabulary_table(
 
 
 def search(table: pd.DataFrame, query: str, by: str) -> pd.DataFrame:
-    """`by` is Text, Regex or Id. Exact matches come first."""
+    """`by` is Text, Regex or Id. A stand-in such as · also finds what it stands for. The best match comes first."""
     if not query:
         return table
     if by == "Id":
         return table[_with_ids(table["id"], query)]
-    # Arrow's regex engine takes linear time, so no pattern can hang the server.
-    match = pyarrow.compute.match_substring_regex if by == "Regex" else pyarrow.compute.match_substring
-    searched = [
-        name for name in ("token", "readable", "meaning") if name in table and (by == "Text" or name != "meaning")
+    # Odd parts are the stand-ins.
+    parts = _STAND_IN.split(query.encode(errors="replace").decode())
+    if by == "Regex":
+        meant = "".join(_literal(_meant(part)) if index % 2 else part for index, part in enumerate(parts))
+        patterns = dict.fromkeys(["".join(parts), meant])
+        return table[np.any([_matches(table[name], each) for name in _SPELLINGS for each in patterns], axis=0)]
+
+    pattern = "".join(
+        f"(?:{_literal(part)}|{_literal(_meant(part))})" if index % 2 else _literal(part)
+        for index, part in enumerate(parts)
+    )
+    searched = [name for name in (*_SPELLINGS, "meaning") if name in table]
+    rows = np.flatnonzero(np.any([_matches(table[name], f"(?i){pattern}") for name in searched], axis=0))
+    readable, token = (table[name].iloc[rows] for name in _SPELLINGS)
+    best_first = [
+        _matches(readable, f"^{pattern}$"),
+        _matches(token, f"^{pattern}$"),
+        _matches(readable, f"(?i)^(?:[ ▁]|##)?{pattern}(?:</w>)?$"),
+        _matches(readable, f"(?i){pattern}"),
     ]
+    ranks = np.select(best_first, range(len(best_first)), len(best_first)).astype(np.int8)
+    return table.iloc[rows[np.argsort(ranks, kind="stable")]]
+
+
+def sort_rows(found: pd.DataFrame, column: str, descending: bool) -> pd.DataFrame:
+    """All of the rows, with ties in their present order and missing values last."""
+    values = found[column].cat.codes if found[column].dtype == "category" else found[column]
+    order = pyarrow.compute.array_sort_indices(pyarrow.array(values), "descending" if descending else "ascending")
+    return found.iloc[order.to_numpy()]
+
+
+def _matches(texts: pd.Series, pattern: str) -> Array:
+    """Arrow's regex engine takes linear time, so no pattern can hang the server."""
     try:
-        hits = [
-            match(pyarrow.array(table[name], pyarrow.large_string()), query, ignore_case=by == "Text")
-            for name in searched
-        ]
+        hits = pyarrow.compute.match_substring_regex(pyarrow.array(texts, pyarrow.large_string()), pattern)
     except pyarrow.ArrowInvalid as error:
         raise Refusal(
             f"That regex cannot be used: {str(error).removeprefix('Invalid regular expression: ')}."
         ) from None
-    found = table[
-        pd.DataFrame({index: hit.to_numpy(zero_copy_only=False) for index, hit in enumerate(hits)}).any(axis=1)
-    ]
-    exact = (found["token"] == query) | (found["readable"] == query)
-    return pd.concat([found[exact], found[~exact]]) if exact.any() else found
+    return hits.to_numpy(zero_copy_only=False)
+
+
+def _literal(text: str) -> str:
+    return "".join(f"\\x{{{ord(character):X}}}" for character in text)
+
+
+def _meant(shown: str) -> str:
+    return _SYMBOLS.get(shown) or chr(int(shown[1:-1], 16))
 
 
 def _with_ids(ids: pd.Series, query: str) -> pd.Series:
