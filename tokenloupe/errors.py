@@ -2,6 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
+
+LibraryFault = Literal["regex retries", "stride", "truncation strategy", "other"]
+
+# The library has one exception type, so this is the one place that reads its words.
+_FAULTS: dict[str, LibraryFault] = {
+    "retry": "regex retries",
+    "`stride`": "stride",
+    "truncation error": "truncation strategy",
+}
 
 
 class Refusal(Exception):
@@ -17,6 +27,9 @@ class LibraryError(Exception):
     def __init__(self, message: str, panicked: bool = False) -> None:
         super().__init__(message)
         self.panicked = panicked
+        self.fault: LibraryFault = next(
+            (fault for words, fault in _FAULTS.items() if words in message.lower()), "other"
+        )
 
 
 @contextmanager

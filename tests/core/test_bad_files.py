@@ -10,6 +10,7 @@ from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.encode import encode
+from tokenloupe.pipeline.failures import as_failure
 
 LETTERS = bpe("a b A Ġ")
 
@@ -102,6 +103,24 @@ def test_a_panic_or_abort_names_its_setting(capfd, stages, text, second, setting
     assert "seconds" not in trace.error and "crashed" not in trace.error
     assert capfd.readouterr() == ("", "")
     assert encode(source(LETTERS), "ba").rows.ids.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("stages", "text", "cause", "pointer"),
+    [
+        ({"truncation": cut(2, 2)}, "aaa", "stride", "/truncation/stride"),
+        ({"truncation": cut(2, strategy="OnlySecond")}, "aaa", "truncation strategy", "/truncation/strategy"),
+        ({"truncation": cut(512, 511)}, "a" * 100_000, "too many windows", "/truncation/max_length"),
+        ({"padding": pad(10**8)}, "a", "padding too long", "/padding"),
+        ({"pre_tokenizer": {"type": "FixedLength", "length": 0}}, "a", "hazard", "/pre_tokenizer/length"),
+        ({"pre_tokenizer": split("(A+)+$")}, "A" * 60 + "b", "hazard", "/pre_tokenizer/pattern"),
+        ({"model": bpe("a", unk_token="?")}, "b", "no unknown token", "/model/unk_token"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_failure_comes_out_of_the_worker_with_its_cause(stages, text, cause, pointer):
+    failure = as_failure(encode(source(**{"model": LETTERS} | stages), text).error)
+    assert (failure.cause, failure.pointers[0]) == (cause, pointer)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     output.write("\ufeff")
     writer = csv.writer(output)
     writer.writerow(header)
-    writer.writerows([_inert(cell) if type(cell) is str else cell for cell in row] for row in rows)
+    writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return output.getvalue()
 
 

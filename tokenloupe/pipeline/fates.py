@@ -11,7 +11,7 @@ from tokenloupe.config.steps import Step
 from tokenloupe.errors import LibraryError
 from tokenloupe.pipeline.columns import Encoded
 from tokenloupe.pipeline.cuts import PART_CHARACTERS, find_cuts
-from tokenloupe.pipeline.failures import explain_failure, explain_model_failure
+from tokenloupe.pipeline.failures import Failure, explain_failure, explain_model_failure
 from tokenloupe.pipeline.normalizing import Normalized
 from tokenloupe.pipeline.pieces import Depth, find_pieces
 from tokenloupe.pipeline.piecewise import Placed, offsets_in_doubt, place_pieces
@@ -137,4 +137,4 @@ def _trace_with_surrogates(loaded: Loaded, text: str) -> Trace:
     trace.fates[positions] = Fate.FAILED
     trace.removed_by[positions] = NO_STEP
     error = f"U+{ord(text[positions[0]]):04X} at {positions[0]:,} is half of a UTF-16 pair, not a character."
-    return replace(trace, text=text, error=error)
+    return replace(trace, text=text, error=Failure(error, "lone surrogate"))
