@@ -15,6 +15,7 @@ from typing import Any, BinaryIO, Literal
 from tokenloupe import limits
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import Refusal
+from tokenloupe.workers.peak_memory import peak_bytes
 
 Outcome = Literal["progress", "result", "refusal", "memory", "fault"]
 
@@ -79,7 +80,7 @@ def serve() -> None:
                 _give_way(_BACKGROUND_NICENESS)
             outcome, value = _answer(call, held)
             _set_alarm(0)
-            _send(replies, Reply(outcome, value, tuple(held), _peak_bytes()))
+            _send(replies, Reply(outcome, value, tuple(held), peak_bytes()))
             # An idle worker keeps nobody's text.
             del call, value
 
@@ -120,9 +121,6 @@ if sys.platform == "win32":
     def _set_alarm(seconds: float) -> None:
         """Windows has no alarm; the pool's own deadline still holds."""
 
-    def _peak_bytes() -> int:
-        return 0
-
 else:
     import resource
 
@@ -135,10 +133,3 @@ else:
     def _set_alarm(seconds: float) -> None:
         """Have the system end a stuck worker even if its server was killed."""
         signal.alarm(math.ceil(seconds) + _ORPHAN_GRACE_SECONDS if seconds else 0)
-
-    def _peak_bytes() -> int:
-        if sys.platform == "linux":
-            # `ru_maxrss` would start from the size of the server that forked this process.
-            with open("/proc/self/status", "rb") as status:  # noqa: PTH123
-                return int(status.read().split(b"VmHWM:")[1].split()[0]) * 1024
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

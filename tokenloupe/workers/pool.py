@@ -7,12 +7,9 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
-from copy import copy
 from typing import Any, TypeVar
 
 from tokenloupe import limits
-from tokenloupe.config.description import Description
-from tokenloupe.config.loaded import description_of
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.workers.child import Call, Reply
@@ -45,6 +42,10 @@ class WorkerLost(Refusal):
         self.timed_out = timed_out
 
 
+class UnexpectedFault(Refusal):
+    """Tokenloupe's own code raised in a worker, which says nothing about the input."""
+
+
 class Cancelled(Exception):
     """The caller no longer wanted the result."""
 
@@ -67,6 +68,13 @@ class Cancel:
     @property
     def due(self) -> bool:
         return self._at is not None and time.monotonic() >= self._at
+
+
+def acquire(turn: threading.Semaphore, cancel: Cancel | None) -> None:
+    """Wait for a turn, unless the caller gives up first."""
+    while not turn.acquire(timeout=_TICK_SECONDS):
+        if cancel and cancel.requested:
+            raise Cancelled
 
 
 class Pool:
@@ -129,9 +137,7 @@ class Pool:
         self, function: Callable[..., R], arguments: tuple, cancel: Cancel | None, on_progress: Progress | None
     ) -> R:
         """In a new worker of low priority, which may start workers of its own, and ends with the call."""
-        while not self._room_apart.acquire(timeout=_TICK_SECONDS):
-            if cancel and cancel.requested:
-                raise Cancelled
+        acquire(self._room_apart, cancel)
         with self._changed:
             worker = self._add_worker()
             worker.busy = True
@@ -241,12 +247,11 @@ def _value(reply: Reply | None, killed_for: str | None, seconds: float) -> Any:
         raise reply.value
     if reply.outcome == "fault":
         logging.getLogger(__name__).error("A worker failed:\n%s", reply.value)
-        raise Refusal(f"Tokenloupe failed unexpectedly, with {reply.value.rsplit(maxsplit=1)[-1]}.")
+        raise UnexpectedFault(f"Tokenloupe failed unexpectedly, with {reply.value.rsplit(maxsplit=1)[-1]}.")
     return reply.value
 
 
 pool = Pool()
-_descriptions: weakref.WeakKeyDictionary[Source, Description | Refusal] = weakref.WeakKeyDictionary()
 
 
 def run(
@@ -272,19 +277,3 @@ def run_apart(
 ) -> R:
     """Call `function(*arguments)` for a long job, which must not slow anyone's typing."""
     return pool.call_apart(function, arguments, cancel, on_progress)
-
-
-def describe(source: Source) -> Description:
-    """Load the tokenizer if that has not been done, or raise the `Refusal` that says why it cannot be."""
-    if source not in _descriptions:
-        try:
-            _descriptions[source] = run(description_of, source)
-        except Refusal as refusal:
-            # A worker lost by chance must not put a bundled tokenizer out of use for good.
-            if source.origin == "bundled":
-                raise
-            _descriptions[source] = copy(refusal)
-    if isinstance(known := _descriptions[source], Refusal):
-        # A copy, because a raised exception holds on to its frames, and so to the source.
-        raise copy(known)
-    return known
