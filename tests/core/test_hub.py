@@ -1,84 +1,157 @@
-"""The Hub's answers, from a stand-in on loopback."""
+"""The Hub's answers, from a mock on loopback."""
 
 import os
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from tests.builders import as_bytes, bpe
-from tests.serving import free_port
+from tests.mock_hub import Answer, MockHub, Repository
 from tokenloupe.config.hub import download
 from tokenloupe.errors import Refusal
 
-ANSWERS = {
-    "gated": (403, "GatedRepo"),
-    "absent": (404, "RepoNotFound"),
-    "slow-only": (404, "EntryNotFound"),
-    "no-revision": (404, "RevisionNotFound"),
-    "fine": (200, ""),
-}
+FILES = {"tokenizer.json": as_bytes(bpe("a"))}
 FETCH = """
 import sys
+from tokenloupe.config.find import find
 from tokenloupe.config.hub import download
+from tokenloupe.errors import Refusal
 for name in sys.argv[2:]:
     try:
-        print(download(name, anonymous=sys.argv[1] == "anonymous").name)
-    except Exception as refusal:
+        print((download(name, anonymous=True) if sys.argv[1] == "anonymous" else find(name)).name)
+    except Refusal as refusal:
         print(refusal)
 """
 
 
-class StandInHub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        status, code = ANSWERS.get(self.path.split("/")[2], (404, ""))
-        self.server.credentials.add(self.headers.get("Authorization"))
-        body = as_bytes(bpe("a"))
-        self.send_response(status)
-        headers = {"X-Error-Code": code, "X-Repo-Commit": "0" * 40, "ETag": '"1"', "Content-Length": len(body)}
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-        if self.command == "GET":
-            self.wfile.write(body)
-
-    do_GET = do_HEAD
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
-def stand_in():
-    with ThreadingHTTPServer(("127.0.0.1", 0), StandInHub) as server:
-        server.credentials = set()
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+def hub():
+    repositories = {
+        "owner/fine": Repository(FILES, revisions=("main", "refs/pr/1")),
+        "owner/gated": Repository(FILES, "gated"),
+        "owner/private": Repository(FILES, "private"),
+        "owner/slow-only": Repository({"vocab.txt": b"a", "more/notes.txt": b""}),
+        "owner/busy": Repository(FILES, answers={"HEAD": Answer(429, {"Retry-After": "900"})}),
+        "owner/busy-later": Repository(FILES, answers={"GET": Answer(429, {"RateLimit": '"resolvers";r=0;t=800'})}),
+        "owner/broken": Repository(FILES, answers={"HEAD": Answer(503, {})}),
+        "owner/huge": Repository(FILES, answers={"HEAD": Answer(200, {"Content-Length": str(10**10)})}),
+    }
+    with MockHub(repositories) as server:
         yield server
-        server.shutdown()
 
 
-def fetch(port, home, *names, manner="signed in"):
-    settings = {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "HF_HOME": str(home), "HF_TOKEN": "hf_hosts_own"}
-    output = subprocess.check_output(
-        [sys.executable, "-c", FETCH, manner, *names], env=os.environ | settings, text=True
-    )
-    return output.splitlines()
+def python(hub, home, *arguments, token=""):
+    environment = os.environ | hub.environment(home, token)
+    command = [sys.executable, "-c", *arguments]
+    finished = subprocess.run(command, env=environment, cwd=home, text=True, capture_output=True, timeout=120)
+    assert finished.stderr == ""
+    return finished.stdout.splitlines()
 
 
-def test_each_answer_is_told_apart(stand_in, tmp_path):
-    messages = fetch(stand_in.server_port, tmp_path, *(f"owner/{name}@v1" for name in ANSWERS))
-    causes = ["is gated", "was not found", "has no `tokenizer.json`", "has no revision `v1`", "owner/fine@v1"]
-    assert all(cause in message for cause, message in zip(causes, messages, strict=True)), messages
-    assert "Bearer hf_hosts_own" in stand_in.credentials
+def fetch(hub, home, *names, manner="own", token=""):
+    return python(hub, home, FETCH, manner, *names, token=token)
 
 
-def test_visitors_get_neither_the_hosts_token_nor_its_cache(stand_in, tmp_path):
-    assert fetch(stand_in.server_port, tmp_path, "owner/fine", manner="anonymous") == ["owner/fine"]
-    assert stand_in.credentials == {None}
-    fetch(stand_in.server_port, tmp_path, "owner/fine")
-    assert "offline" in fetch(free_port(), tmp_path, "owner/fine", manner="anonymous")[0]
+def test_each_answer_is_told_apart_without_retries(hub, tmp_path):
+    causes = {
+        "owner/gated": "is gated",
+        "owner/private": "was not found",
+        "owner/absent": "was not found",
+        "owner/slow-only": "has no `tokenizer.json`",
+        "owner/fine@v1": "has no revision `v1`",
+        "owner/busy": "too many requests from this machine, so `owner/busy` cannot be fetched now. Try again in 900 s",
+        "owner/busy-later": "Try again in 800 seconds",
+        "owner/broken": "HTTP status 503",
+        "owner/huge": "limit",
+    }
+    *messages, fetched = fetch(hub, tmp_path, *causes, "owner/fine@refs/pr/1")
+    assert all(cause in message for cause, message in zip(causes.values(), messages, strict=True)), messages
+    assert fetched == "owner/fine@refs/pr/1"
+    assert [request.method for request in hub.requests if "/busy/" in request.path] == ["HEAD"]
+    assert [request.method for request in hub.requests if "/busy-later/" in request.path].count("GET") == 1
+
+
+def test_a_mirror_without_error_codes_still_tells_a_wrong_revision(hub, tmp_path):
+    hub.error_codes = False
+    revision, repository = fetch(hub, tmp_path, "owner/fine@v1", "owner/absent@v1", token=hub.TOKEN)
+    assert "has no revision `v1`" in revision and "was not found" in repository
+
+
+def test_an_expired_token_is_named(hub, tmp_path):
+    assert "has expired" in fetch(hub, tmp_path, "owner/fine", token="hf_expired")[0]
+
+
+def test_an_unwritable_cache_is_named(hub, tmp_path):
+    (tmp_path / "hub").write_text("A file in the folder's place stops even root.")
+    assert f"cache, `{tmp_path / 'hub'}`, cannot be written" in fetch(hub, tmp_path, "owner/fine")[0]
+
+
+def test_only_the_host_has_its_token_and_its_cache(hub, tmp_path):
+    names = ["owner/fine", "owner/gated", "owner/private"]
+    assert fetch(hub, tmp_path, *names, token=hub.TOKEN) == names
+    assert f"Bearer {hub.TOKEN}" in hub.credentials
+    hub.requests.clear()
+    hub.repositories["owner/fine"].answers = {"HEAD": Answer(429, {})}
+    busy, gated, private = fetch(hub, tmp_path, *names, manner="anonymous", token=hub.TOKEN)
+    assert "too many" in busy and "is gated" in gated and "was not found" in private
+    assert hub.credentials == {None}
+    assert fetch(hub, tmp_path, "owner/fine") == ["owner/fine"]
+
+
+def test_offline_only_the_cache_answers(hub, tmp_path):
+    fetch(hub, tmp_path, "owner/fine")
+    hub.__exit__()
+    cached, other = fetch(hub, tmp_path, "owner/fine", "owner/gated")
+    assert cached == "owner/fine" and "offline" in other
+
+
+def test_a_missing_path_is_reported_as_one(hub, tmp_path):
+    (tmp_path / "owner").mkdir()
+    paths = ["out/tokenizer.json", "a/b/c", "./mine", "~nobody-at-all/a", "a" * 300 + ".json"]
+    assert all("is no file, folder" in message and "Hub" not in message for message in fetch(hub, tmp_path, *paths))
+    assert not hub.requests
+    in_folder, either, fetched = fetch(hub, tmp_path, "owner/mine", "out/mine", "owner/fine")
+    assert in_folder == "There is no file or folder `owner/mine`: `owner` holds no `mine`."
+    assert either.startswith("`out/mine` is no file, folder")
+    assert fetched == "owner/fine"
+
+
+def test_the_client_can_list_the_mock(hub, tmp_path):
+    script = """
+from huggingface_hub import list_repo_files, model_info
+print(list_repo_files("owner/slow-only"), [file.rfilename for file in model_info("owner/gated").siblings])
+"""
+    assert python(hub, tmp_path, script) == ["['vocab.txt', 'more/notes.txt'] ['tokenizer.json']"]
+
+
+def test_progress_from_xets_thread_reaches_the_callers(monkeypatch, tmp_path):
+    from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
+
+    (tmp_path / "file").write_bytes(FILES["tokenizer.json"])
+    seen, half_seen = [], threading.Event()
+
+    def xet_download(*_, tqdm_class, **__):
+        done = dict.fromkeys(("total_bytes_completed", "total_transfer_bytes_completed"), 50)
+        rates = dict.fromkeys(("total_bytes_completion_rate", "total_transfer_bytes_completion_rate"))
+        with XetDownloadProgressReporter(reconstruction_desc="", total=100, log_level=0, tqdm_class=tqdm_class) as bars:
+            report = SimpleNamespace(total_bytes=100, **done, **rates)
+            threading.Thread(target=bars.update_progress, args=(report, {})).start()
+            half_seen.wait(60)
+        return tmp_path / "file"
+
+    def on_progress(share):
+        seen.append((share, threading.current_thread()))
+        if share == 0.5:
+            half_seen.set()
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", xet_download)
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda *_, **__: SimpleNamespace(size=100))
+    assert download("owner/fine", anonymous=True, on_progress=on_progress).data == FILES["tokenizer.json"]
+    assert [share for share, _ in seen[-2:]] == [0.5, 1]
+    assert {thread for _, thread in seen} == {threading.current_thread()}
 
 
 @pytest.mark.parametrize("name", ["/etc/passwd", "../configs", "./a", "a/b/c", "a/b@../x", "C:\\x", "~/a", "file:///a"])

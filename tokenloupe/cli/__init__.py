@@ -7,13 +7,14 @@ from typing import Any
 
 import click
 
+from tokenloupe.cli.endings import complain, end_on_ctrl_c, explain_system_error, holding_worker_logs
 from tokenloupe.errors import Refusal
 
 COMMANDS = ("serve", "encode", "profile", "check", "diff")
 
 
 class _Commands(click.Group):
-    """Imports only the command that runs, and turns a `Refusal` into exit status 2."""
+    """Imports only the command that runs, and turns a `Refusal` or a system error into exit status 2."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -21,14 +22,20 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except Refusal as refusal:
-            from tokenloupe.text import visible
+    def __call__(self, *arguments: Any, **settings: Any) -> Any:
+        end_on_ctrl_c()
+        return self.main(*arguments, **settings)
 
-            click.echo(f"tokenloupe: {visible(str(refusal), keep_spaces=True)}", err=True)
-            ctx.exit(2)
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        # On Windows, click would expand ~, %NAME%, $NAME and * in every argument, --text included.
+        settings["windows_expand_args"] = False
+        try:
+            return super().main(*arguments, **settings)
+        except Refusal as refusal:
+            complain(str(refusal))
+        except OSError as error:
+            complain(explain_system_error(error))
+        sys.exit(2)
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -42,6 +49,8 @@ def main(context: click.Context) -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if context.invoked_subcommand not in (None, "serve"):
+        context.with_resource(holding_worker_logs())
     if context.invoked_subcommand is None:
         from tokenloupe.cli.serve import serve
 

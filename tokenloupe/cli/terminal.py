@@ -54,6 +54,8 @@ def progress_bar(label: str) -> Iterator[Callable[..., None]]:
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True) as bar:
+        # Ctrl-C ends the process at once, which would leave the cursor hidden.
+        bar.console.show_cursor()
         task = bar.add_task(label, total=1)
         yield lambda share, label=label: bar.update(task, completed=share, description=label)
 
