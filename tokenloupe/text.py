@@ -6,6 +6,7 @@ import regex
 from tokenloupe.arrays import Array, bounds_of, lengths_of
 
 _GRAPHEME = regex.compile(r"\r|\X")
+_FLAG = regex.compile(r"\p{Regional_Indicator}{2}")
 _JOINER = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}\p{GCB=CR}\p{GCB=LF}\p{GCB=LV}\p{GCB=LVT}]")
 _INVISIBLE = regex.compile(r"[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]")
 _SYMBOLS = {" ": "·", "\n": "↵", "\t": "⇥", "\r": "␍", "\xa0": "⍽"}
@@ -32,7 +33,9 @@ def continues_grapheme(text: str) -> Array | None:
     if text.isascii() or not _JOINER.search(from_code_points(alphabet(code_points(text)))):
         return None
     continues = np.ones(len(text), bool)
-    continues[bounds_of(lengths_of(_GRAPHEME.findall(text)))[:-1]] = False
+    # At each flag \X counts all the flags before it. A letter with a mark joins its neighbours in the same way.
+    graphemes = _GRAPHEME.findall(_FLAG.sub("a\u0301", text))
+    continues[bounds_of(lengths_of(graphemes))[:-1]] = False
     return continues
 
 

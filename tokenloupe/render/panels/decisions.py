@@ -1,5 +1,7 @@
 """The model's decisions on one piece, at one step, with the controls to move between steps."""
 
+from itertools import islice
+
 from markupsafe import Markup
 
 from tokenloupe.config.description import Description
@@ -9,6 +11,7 @@ from tokenloupe.render.panels.chips import token_chip
 from tokenloupe.replay.checked import DISAGREEMENT, Added, Explained
 from tokenloupe.replay.model import DETAILED_CHARACTERS
 from tokenloupe.replay.narration import narrate
+from tokenloupe.text import counted
 
 _DIAGRAMS = {
     "BPE": merge_tree.draw,
@@ -17,6 +20,8 @@ _DIAGRAMS = {
     "WordLevel": attempts.draw_wordlevel,
 }
 _SHOWN_TOKENS = 30
+# With no length, since Explain holds only so much of a very long piece.
+_EXCERPT = "This is a part of a longer piece, replayed by itself."
 
 
 def decisions(description: Description, explained: Explained, wanted: int | None) -> Markup:
@@ -27,12 +32,9 @@ def decisions(description: Description, explained: Explained, wanted: int | None
     last = len(replay.steps) - 1
     at = last if wanted is None else max(0, min(wanted, last))
     tokens = list(zip(replay.tokens or (), replay.ids or (), strict=True))
-    result = [
-        h("span.stack", token_chip(description, *token, raw=True), h("small", token[1]))
-        for token in tokens[:_SHOWN_TOKENS]
-    ]
+    result = [h("span.stack", token_chip(description, *token, raw=True), h("small", token[1])) for token in tokens]
+    result, rest = result[:_SHOWN_TOKENS], result[_SHOWN_TOKENS:]
     outcome = h("span.bad", "makes the library raise") if replay.ids is None else result or "nothing"
-    excerpt = f"This is a part of a piece of {explained.whole_length:,} characters, replayed by itself."
     is_added = isinstance(replay.steps[0], Added)
     drawn = not is_added and len(piece) <= DETAILED_CHARACTERS
     return join(
@@ -41,8 +43,9 @@ def decisions(description: Description, explained: Explained, wanted: int | None
             h("div.chips.outcome", h("h3", "The piece ", literal(piece, 40), " →"), outcome),
             _controls(at, last) if last else None,
         ),
-        h("p.why", excerpt) if explained.whole_length > len(piece) else None,
-        h("p.narration", prose(list(narrate(description, piece, replay))[at]), aria_live="polite"),
+        h("details.section", h("summary", counted(len(rest), "more token")), h("div.chips", rest)) if rest else None,
+        h("p.why", _EXCERPT) if explained.whole_length > len(piece) else None,
+        h("p.narration", prose(next(islice(narrate(description, piece, replay), at, None))), aria_live="polite"),
         (
             h(
                 "div.diagram",

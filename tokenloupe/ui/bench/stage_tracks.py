@@ -13,6 +13,8 @@ from tokenloupe.text import shorten, visible
 from tokenloupe.ui.bench.scene import Track
 
 _TOKEN_STAGES = ("model", "truncation", "post_processor", "padding")
+# One grapheme can hold any number of tokens, which then share a box.
+_LABEL_CHARACTERS = 200
 
 
 def stage_tracks(text: str, explanation: Explanation) -> list[Track]:
@@ -34,7 +36,8 @@ def _track(stage: StageResult, before: list[Part], start: int, end: int) -> Trac
     parts = stage.parts or []
     groups = _overlapping([part for part in parts if part.end > part.start], start, end)
     spans = [(first, last) for first, last, _ in groups]
-    earlier = (edge for part in before for edge in (part.start, part.end) if start < edge < end)
+    had = {(part.start, part.end) for part in before}
+    earlier = {edge for span in had for edge in span if start < edge < end}
     # Between the boxes, what the stage before still had is told from what was gone already.
     between = (edge for edge in earlier if not any(first < edge < last for first, last in spans))
     edges = sorted({start, end, *between, *(edge for span in spans for edge in span)})
@@ -47,11 +50,12 @@ def _track(stage: StageResult, before: list[Part], start: int, end: int) -> Trac
         own_ids = [part.id for part in group if part.id is not None and stage.stage == "model"]
         if group:
             separator = " " if stage.stage in _TOKEN_STAGES else ""
-            labels.append(separator.join(_label(part, start, end) for part in group))
+            label = separator.join(_label(part, start, end) for part in group[: _LABEL_CHARACTERS + 1])
+            labels.append(shorten(label, _LABEL_CHARACTERS))
             looks.append(_look(stage, group, fate))
         else:
             # Only the step that takes text out shows it, struck through.
-            newly = stage.stage not in _TOKEN_STAGES and any(part.start < last and first < part.end for part in before)
+            newly = stage.stage not in _TOKEN_STAGES and any(left < last and first < right for left, right in had)
             labels.append(None if newly else "")
             looks.append("removed" if newly else "blank")
         fates.append(fate)
@@ -85,7 +89,9 @@ def _overlapping(parts: list[Part], start: int, end: int) -> list[tuple[int, int
     for part in sorted(parts, key=lambda part: part.start):
         first, last = max(part.start, start), min(part.end, end)
         if groups and first < groups[-1][1]:
-            groups[-1] = (groups[-1][0], max(last, groups[-1][1]), [*groups[-1][2], part])
+            group_first, group_last, group = groups[-1]
+            group.append(part)
+            groups[-1] = (group_first, max(last, group_last), group)
         elif first < last:
             groups.append((first, last, [part]))
     return groups
@@ -95,9 +101,9 @@ def _label(part: Part, start: int, end: int) -> str:
     """The part's text, or the share of it that lies in the window."""
     size, length = part.end - part.start, len(part.text)
     if (start <= part.start and part.end <= end) or length <= 12:
-        return visible(part.text)
+        return visible(shorten(part.text, _LABEL_CHARACTERS))
     first, last = max(start - part.start, 0) * length // size, (min(end, part.end) - part.start) * length // size
-    return visible(part.text[first:last])
+    return visible(shorten(part.text[first:last], _LABEL_CHARACTERS))
 
 
 def _look(stage: StageResult, group: list[Part], fate: Fate) -> str:
