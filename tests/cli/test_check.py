@@ -1,3 +1,6 @@
+import errno
+import os
+
 import pytest
 
 from tests.builders import library
@@ -31,3 +34,43 @@ def test_a_fix_goes_only_to_the_output(tmp_path):
     assert library(output.read_bytes()).encode("x").ids[0] == 1
     assert (run("diff", original, "otsl").exit_code, run("diff", original, output).exit_code) == (0, 1)
     assert json_lines("diff", original, output)[0]["renumbered"] == []
+
+
+FIX = ("check", "otsl", "--fix", "unseen-text-raises", "--output")
+
+
+def test_another_file_is_overwritten_only_with_force(tmp_path):
+    notes = tmp_path / "notes.json"
+    notes.write_text("mine")
+    refused = run(*FIX, notes)
+    assert (refused.exit_code, "--force" in refused.stderr, notes.read_text()) == (2, True, "mine")
+    assert run(*FIX, notes, "--force").exit_code == 0
+    assert library(notes.read_bytes()).encode("x").ids[0] == 1
+    assert list(tmp_path.iterdir()) == [notes]
+
+
+def test_force_does_not_overwrite_the_original(tmp_path):
+    original = tmp_path / "otsl.json"
+    original.write_bytes(bundled()["otsl"].data)
+    assert run("check", original, "--fix", "unseen-text-raises", "--output", original, "--force").exit_code == 2
+    assert original.read_bytes() == bundled()["otsl"].data
+
+
+def test_a_full_disk_is_named_and_leaves_the_old_file_whole(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    output = tmp_path / "fixed.json"
+    output.write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    failed = run(*FIX, output, "--force")
+    assert (failed.exit_code, os.strerror(errno.ENOSPC) in failed.stderr) == (2, True)
+    assert (list(tmp_path.iterdir()), output.read_text()) == ([output], "old")
+
+
+def test_each_fix_is_shown_with_its_grade():
+    [report] = json_lines("check", "otsl")
+    grades = {finding["rule"]: [fix["grade"] for fix in finding["fixes"]] for finding in report["findings"]}
+    assert (grades["unseen-text-raises"], grades["padding-saved"]) == (["safe"], ["unsafe"])
+    printed = run("check", "otsl").stdout
+    assert ("    Safe. No id moves" in printed, "    Changes what a trained model sees." in printed) == (True, True)

@@ -4,30 +4,39 @@ import json
 import sys
 import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from tokenloupe import workers
+from tokenloupe.cli.output_file import refuse_to_overwrite, write_output
 from tokenloupe.cli.terminal import progress_bar, remark, safe
 from tokenloupe.config.find import find
 from tokenloupe.config.source import Source
-from tokenloupe.doctor.apply_fixes import fix_rules
+from tokenloupe.doctor.apply_fixes import fix_rules, grade_fixes
 from tokenloupe.doctor.examine import examine
-from tokenloupe.doctor.findings import Finding, Report
+from tokenloupe.doctor.findings import Finding, Grade, Report
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.errors import Refusal
-from tokenloupe.text import counted, named, quoted
+from tokenloupe.text import counted, quoted
 
 _COLOURS = {"error": "red", "warning": "yellow", "advice": "blue"}
 
 
 @click.command()
 @click.argument("tokenizer")
-@click.option("--fix", "rules", multiple=True, metavar="RULE", help="Apply this rule's fix. Repeat it for several.")
+@click.option(
+    "--fix",
+    "rules",
+    multiple=True,
+    metavar="RULE",
+    help="Apply this rule's fix; where it has several, say RULE:1 or RULE:2. Repeat it for more rules.",
+)
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Where to write the fixed file.")
+@click.option("--force", is_flag=True, help="Overwrite --output if it exists. The original never is.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
-def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, as_json: bool) -> None:
+def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, force: bool, as_json: bool) -> None:
     """Find what is wrong with a tokenizer. With --fix, check the fixed file.
 
     Exits with 1 if there is an error.
@@ -37,27 +46,29 @@ def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, as_json: 
     workers.pool.start(1)
     source = find(tokenizer)
     if output:
-        source = _write_fixed(source, rules, output)
+        source = _write_fixed(source, rules, output, force)
     with progress_bar("Trying every entry") as advance:
         report = examine(source, on_progress=advance)
+        advance(1, "Trying each fix")
+        report = grade_fixes(source, report)
     as_written = {"findings": [finding.as_json() for finding in report.findings], "passed": report.passed}
     click.echo(json.dumps(as_written) if as_json else "\n".join(_report(source, report)))
     sys.exit(1 if report.count("error") else 0)
 
 
-def _write_fixed(source: Source, rules: tuple[str, ...], output: Path) -> Source:
-    if source.origin != "hub" and output.exists() and output.samefile(source.location):
-        raise Refusal("--output is the original file, which is never overwritten.")
+def _write_fixed(source: Source, rules: tuple[str, ...], output: Path, force: bool) -> Source:
+    with suppress(OSError):
+        if source.origin != "hub" and output.samefile(source.location):
+            raise Refusal("--output is the original file, which is never overwritten.")
+    refuse_to_overwrite(output, force)
     changed = fix_rules(source, rules)
-    try:
-        output.write_bytes(changed.source.data)
-    except OSError as error:
-        raise Refusal(f"{named(str(output))} cannot be written: {error.strerror}.") from None
-    remark(
-        f"Wrote {output}."
-        + (f" Can a model trained with the original use it? {changed.diff.sentence}" if changed.diff else "")
-    )
+    write_output(output, changed.source.data, force)
+    remark(f"Wrote {output}. {_graded(changed.grade)}")
     return changed.source
+
+
+def _graded(grade: Grade) -> str:
+    return f"{grade.label.capitalize()}. {grade.reason}"
 
 
 def _report(source: Source, report: Report) -> Iterator[str]:
@@ -90,6 +101,10 @@ def _finding(finding: Finding) -> Iterator[str]:
         )
         decoded = "" if outcome.decoded is None else f", which decodes to {quoted(outcome.decoded)}"
         yield f"  Witness: {quoted(finding.witness)} → {result}{decoded}"
-    if finding.fix:
-        yield f"  With --fix {finding.rule}: {safe(finding.fix.summary)}"
+    if finding.alternatives:
+        yield "  The file does not say which fix is right. Choose one:"
+    for number, fix in enumerate(finding.fixes, 1):
+        yield f"  With --fix {finding.rule}{f':{number}' * bool(finding.alternatives)}: {safe(fix.summary)}"
+        if fix.grade:
+            yield click.style(f"    {safe(_graded(fix.grade))}", fg="green" if fix.grade.safe else "yellow")
     yield click.style(textwrap.indent(textwrap.fill(RULES[finding.rule].explanation, 98), "  "), dim=True) + "\n"

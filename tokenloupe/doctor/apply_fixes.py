@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import jsonpatch
@@ -14,7 +15,8 @@ from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examine import examine
-from tokenloupe.doctor.findings import Patch
+from tokenloupe.doctor.findings import Finding, Fix, Grade, Patch, Report
+from tokenloupe.doctor.grading import grade_of
 from tokenloupe.doctor.patches import put, remove
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.errors import Refusal
@@ -29,47 +31,94 @@ _MOST_FINDINGS_OF_A_RULE = 20
 class Changed:
     source: Source
     diff: Diff | None
-    """None if the original does not load, so that there is nothing to compare."""
+    """From the original. None if that does not load, so that there is nothing to compare."""
+    grade: Grade
+    """Of the whole way from the original."""
 
 
-def apply_change(source: Source, patch: Patch, label: str = "fixed") -> Changed:
-    """Raises `Refusal` if the result does not load."""
-    changed = _patched(source, patch, label)
-    workers.describe(changed)
-    return Changed(changed, _diff_if_loadable(source, changed))
+def apply_change(
+    source: Source,
+    patch: Patch,
+    label: str = "fixed",
+    original: Source | None = None,
+    cancel: workers.Cancel | None = None,
+    texts: Sequence[str] = (),
+) -> Changed:
+    """Raises `Refusal` if the result does not load.
+
+    `original` is what `source` is itself a changed copy of. `texts`, such as a witness, are tried on both too.
+    """
+    return _compared(original or source, _patched(source, patch, label, cancel), texts, cancel)
 
 
-def fix_rules(source: Source, rules: tuple[str, ...]) -> Changed:
-    """One fix at a time, since each may move what the next one points at."""
-    changed = source
-    for rule in dict.fromkeys(rules):
+def grade_fixes(source: Source, report: Report, cancel: workers.Cancel | None = None) -> Report:
+    """The report with each fix run, and graded by what it did. A fix whose result does not load is left out."""
+    grades: dict[str, Grade | None] = {}
+
+    def graded(finding: Finding) -> Iterator[Fix]:
+        for fix in finding.fixes:
+            if (key := repr(fix.patch)) not in grades:
+                witnesses = [other.witness for other in report.findings if other.witness and fix in other.fixes]
+                try:
+                    grades[key] = apply_change(source, fix.patch, cancel=cancel, texts=witnesses).grade
+                except Unloadable:
+                    grades[key] = None
+                except workers.WorkerLost as lost:
+                    grades[key] = Grade(False, f"It could not be shown to be safe. {lost}")
+            if grades[key]:
+                yield replace(fix, grade=grades[key])
+
+    return replace(report, findings=[finding.with_fixes(list(graded(finding))) for finding in report.findings])
+
+
+def fix_rules(source: Source, requests: Sequence[str]) -> Changed:
+    """Each request is a rule's name, or `name:2` for the second of several fixes.
+
+    One fix at a time, since each may move what the next one points at.
+    """
+    changed, witnesses = source, []
+    for request in dict.fromkeys(requests):
+        rule, _, choice = request.partition(":")
         if rule not in RULES:
             raise Refusal(f"There is no rule {quoted(rule)}. `tokenloupe check` names each finding's rule.")
-        for attempt in range(_MOST_FINDINGS_OF_A_RULE):
+        for attempt in range(1 if choice else _MOST_FINDINGS_OF_A_RULE):
             findings = [finding for finding in examine(changed).findings if finding.rule == rule]
-            fix = next((finding.fix for finding in findings if finding.fix), None)
+            fixable = next((finding for finding in findings if finding.fix), None)
             # An earlier fix may have cured this finding too.
-            if fix is None and not attempt and (findings or changed is source):
+            if fixable is None and not attempt and (findings or changed is source):
                 raise Refusal(f"`{rule}` has {'no automatic fix for' if findings else 'no finding in'} this file.")
-            if fix is None:
+            if fixable is None or (attempt and fixable.alternatives):
                 break
-            changed = _patched(changed, fix.patch, "fixed")
-    return Changed(changed, _diff_if_loadable(source, changed))
+            changed = _patched(changed, _chosen(fixable, choice).patch, "fixed")
+            witnesses += [fixable.witness] if fixable.witness else []
+    return _compared(source, changed, witnesses)
 
 
-def _diff_if_loadable(original: Source, changed: Source) -> Diff | None:
-    try:
-        workers.describe(original)
-    except Unloadable:
-        return None
-    return diff(original, changed)
-
-
-def _patched(source: Source, patch: Patch, label: str) -> Source:
-    name = f"{_COPY_MARKS.sub('', source.name)} ({label})"
-    return replace(
-        source, name=name, data=workers.run_plain(apply_patch, source.data, patch), origin="made", location=""
+def _chosen(finding: Finding, choice: str) -> Fix:
+    numbered = {str(number): fix for number, fix in enumerate(finding.fixes, 1)}
+    if fix := numbered.get(choice or "1" * (not finding.alternatives)):
+        return fix
+    problem = (
+        f"has no fix {quoted(choice)}" if choice else "has several fixes, so choose one"
     )
+    listed = " ".join(f"`--fix {finding.rule}:{number}`: {fix.summary}" for number, fix in numbered.items())
+    raise Refusal(f"`{finding.rule}` {problem}. {listed}")
+
+
+def _compared(original: Source, changed: Source, texts: Sequence[str], cancel: workers.Cancel | None = None) -> Changed:
+    workers.describe(changed, cancel)
+    try:
+        workers.describe(original, cancel)
+    except Unloadable:
+        found = None
+    else:
+        found = diff(original, changed, texts, cancel)
+    return Changed(changed, found, grade_of(original, changed, found, cancel))
+
+
+def _patched(source: Source, patch: Patch, label: str, cancel: workers.Cancel | None = None) -> Source:
+    data = workers.run_plain(apply_patch, source.data, patch, cancel=cancel)
+    return replace(source, name=f"{_COPY_MARKS.sub('', source.name)} ({label})", data=data, origin="made", location="")
 
 
 def apply_patch(data: bytes, patch: Patch) -> bytes:

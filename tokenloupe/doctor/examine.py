@@ -22,7 +22,7 @@ def examine(
 ) -> Report:
     """Raises `Refusal` only for a file that is not even JSON, or that the library hangs on."""
     try:
-        workers.describe(source)
+        workers.describe(source, cancel)
     except Unloadable as problem:
         return workers.run_plain(_examine_unloadable, source.data, problem, cancel=cancel)
     except NotATokenizer as problem:

@@ -1,8 +1,8 @@
 """What the Doctor reports, and how a rule is declared."""
 
 import inspect
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from tokenloupe.analysis.probes import Outcome
@@ -23,10 +23,29 @@ _EXAMPLES = 4
 
 
 @dataclass(frozen=True)
+class Grade:
+    """What came of running a change."""
+
+    safe: bool
+    """Whether a model trained with the file, as the library reads it now, sees what it saw."""
+    reason: str
+
+    @property
+    def label(self) -> str:
+        return "safe" if self.safe else "changes what a trained model sees"
+
+
+@dataclass(frozen=True)
 class Fix:
     summary: str
     patch: Patch
     """A JSON Patch to the user's own document."""
+    grade: Grade | None = None
+    """None until `apply_fixes.grade_fixes` has run it."""
+
+    def as_json(self) -> dict[str, Any]:
+        grade = self.grade and ("safe" if self.grade.safe else "unsafe")
+        return {"summary": self.summary, "grade": grade, "reason": self.grade and self.grade.reason}
 
 
 @dataclass(frozen=True)
@@ -36,13 +55,26 @@ class Finding:
     pointer: str
     witness: str | None = None
     fix: Fix | None = None
+    alternatives: Sequence[Fix] = ()
+    """Other fixes, where the file does not say which is right. The user must then choose."""
     rule: str = ""
     outcome: Outcome | None = None
     """What the library gives for the witness."""
 
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        return (self.fix, *self.alternatives) if self.fix else ()
+
+    def with_fixes(self, fixes: Sequence[Fix]) -> "Finding":
+        return replace(self, fix=fixes[0] if fixes else None, alternatives=tuple(fixes[1:]))
+
     def as_json(self) -> dict[str, Any]:
         written = {name: getattr(self, name) for name in ("rule", "severity", "message", "pointer", "witness")}
-        return written | {"fixable": self.fix is not None, "outcome": self.outcome and vars(self.outcome)}
+        return written | {
+            "fixable": self.fix is not None,
+            "fixes": [fix.as_json() for fix in self.fixes],
+            "outcome": self.outcome and vars(self.outcome),
+        }
 
 
 @dataclass(frozen=True)

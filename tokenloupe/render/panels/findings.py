@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from tokenloupe.analysis.diff import Diff
 from tokenloupe.analysis.probes import Outcome
-from tokenloupe.doctor.findings import SEVERITIES, Finding, Patch, Report
+from tokenloupe.doctor.findings import SEVERITIES, Finding, Fix, Grade, Patch, Report
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.render.markup import h, join, literal, notice, prose
 from tokenloupe.render.panels.chips import HUES
@@ -45,6 +45,23 @@ def finding_card(finding: Finding) -> Markup:
         "details", h("summary.why", finding.rule, " at ", place), h("p.why", prose(RULES[finding.rule].explanation))
     )
     return h("div.finding", h("p.message", badge, " ", prose(finding.message)), witness, why, data_rule=finding.rule)
+
+
+def fix_lines(finding: Finding) -> Markup:
+    """Each fix of a finding, with its grade once it has been run."""
+    choose = h("p.muted", "The file does not say which fix is right. Choose one.") if finding.alternatives else None
+    numbers = range(1, len(finding.fixes) + 1) if finding.alternatives else [None]
+    return join(choose, map(fix_line, finding.fixes, numbers))
+
+
+def fix_line(fix: Fix, number: int | None = None) -> Markup:
+    lead = h("b", f"Fix {number}: " if number else "Fix: ")
+    return join(h("p", lead, prose(fix.summary)), grade_line(fix.grade) if fix.grade else None)
+
+
+def grade_line(grade: Grade) -> Markup:
+    badge = h(f"span.badge.{'good' if grade.safe else 'warning'}", grade.label)
+    return h("p.grade", badge, " ", prose(grade.reason), data_grade="safe" if grade.safe else "unsafe")
 
 
 def outcome_line(lead: Markup, outcome: Outcome) -> Markup:
@@ -87,7 +104,7 @@ def patch_listing(patch: Patch) -> Markup:
 def verdict(found: Diff | None, question: str) -> Markup:
     if found is None:
         return notice("info", h("p", "The original does not load, so there are no ids or encodings to keep."))
-    return notice(_TONES[found.verdict], h("p", h("b", question), " ", found.sentence))
+    return notice(_TONES[found.verdict], h("p", h("b", question), " ", prose(found.sentence)))
 
 
 def passed_checks(report: Report) -> Markup:

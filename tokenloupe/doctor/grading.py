@@ -1,0 +1,74 @@
+"""Whether a change alters what a trained model sees, told from running the tokenizer before and after it."""
+
+from tokenloupe import workers
+from tokenloupe.analysis.diff import Diff
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.config.parsing import read_document
+from tokenloupe.config.source import Source
+from tokenloupe.config.steps import Json
+from tokenloupe.config.vocabulary import model_entries
+from tokenloupe.doctor.findings import Grade
+from tokenloupe.pipeline.spelling import readable
+from tokenloupe.text import counted, quoted
+
+
+def grade_of(before: Source, after: Source, found: Diff | None, cancel: workers.Cancel | None) -> Grade:
+    """`found` is their diff, or None if `before` does not load."""
+    if found is None:
+        return workers.run(_grade_repair, after, before.data, cancel=cancel)
+    return workers.run(_grade_diff, before, found, cancel=cancel)
+
+
+def _grade_diff(before: Loaded, found: Diff) -> Grade:
+    changes = found.changes
+    if changes.renumbered:
+        return Grade(False, _renumbering(before, changes.renumbered))
+    if changes.removed:
+        return Grade(False, f"{counted(len(changes.removed), 'entry is', 'entries are')} gone.")
+    if example := next((example for example in found.examples if example.first is not None), None):
+        return Grade(False, f"No id moves, but texts such as {quoted(example.text)} get other ids.")
+    largest = max(before.bare.get_vocab().values(), default=-1) if changes.added else 0
+    if beyond := sum(token_id > largest for _, token_id in changes.added):
+        return Grade(False, f"No id moves, but a model needs embeddings for {counted(beyond, 'new id')}.")
+    if any(before.bare.id_to_token(token_id) is not None for _, token_id in changes.added):
+        return Grade(False, "A new entry takes an id that meant something else.")
+    kept = f"all {found.tried:,} texts tried keep the ids that they had" if found.tried else "neither does any encoding"
+    return Grade(True, f"No id moves, and {kept}.")
+
+
+def _renumbering(before: Loaded, renumbered: list[tuple]) -> str:
+    spelling, old, new = renumbered[0]
+    more = f", and {counted(len(renumbered) - 1, 'more token moves', 'more tokens move')}" if renumbered[1:] else ""
+    moved = f"{quoted(readable(before.description, spelling, old))} goes from id {old} to {new}{more}."
+    declared = _declared_ids(before.document)
+    if all(declared.get(spelling) == new for spelling, _, new in renumbered):
+        return f"{moved} That is what the file declares: right for a model trained before the ids slipped."
+    return moved
+
+
+def _grade_repair(after: Loaded, data: bytes) -> Grade:
+    """There are no encodings to compare, so the library's ids are held against those that the file wrote."""
+    written, repaired = read_document(data)[1], read_document(after.data)[1]
+    try:
+        declared = _declared_ids(written)
+    except (KeyError, TypeError, IndexError):
+        return Grade(False, "The file did not say which id each token has, so none can be shown to stay.")
+    if moved := sum(after.bare.token_to_id(spelling) != token_id for spelling, token_id in declared.items()):
+        return Grade(False, f"The file loads, but {counted(moved, 'token')} would not get the id that it declares.")
+    if not _holds(repaired, written):
+        return Grade(False, "No id moves, but merges or settings that the file had are gone, so texts can split anew.")
+    return Grade(True, "The file loads, with each id that it declares and with nothing taken out.")
+
+
+def _declared_ids(document: Json) -> dict[str, int]:
+    added = {token["content"]: token["id"] for token in document.get("added_tokens") or () if token["content"]}
+    return dict(model_entries(document["model"])) | added
+
+
+def _holds(new: object, old: object) -> bool:
+    """Whether `new` is `old` with, at most, members added to its objects."""
+    if new == old:
+        return True
+    if isinstance(new, dict) and isinstance(old, dict):
+        return all(key in new and _holds(new[key], value) for key, value in old.items())
+    return isinstance(new, list) and isinstance(old, list) and len(new) == len(old) and all(map(_holds, new, old))
