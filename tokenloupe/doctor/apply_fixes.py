@@ -98,9 +98,7 @@ def _chosen(finding: Finding, choice: str) -> Fix:
     numbered = {str(number): fix for number, fix in enumerate(finding.fixes, 1)}
     if fix := numbered.get(choice or "1" * (not finding.alternatives)):
         return fix
-    problem = (
-        f"has no fix {quoted(choice)}" if choice else "has several fixes, so choose one"
-    )
+    problem = f"has no fix {quoted(choice)}" if choice else "has several fixes, so choose one"
     listed = " ".join(f"`--fix {finding.rule}:{number}`: {fix.summary}" for number, fix in numbered.items())
     raise Refusal(f"`{finding.rule}` {problem}. {listed}")
 
