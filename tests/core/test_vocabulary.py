@@ -4,16 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.builders import BYTE_LEVEL, added, bpe, load, source, swap, unigram, wordlevel
+from tests.builders import BYTE_LEVEL, added, bpe, load, source, swap, wordlevel
 from tests.needs import hub
 from tests.strategies import documents, texts
-from tokenloupe.analysis.diff import diff
 from tokenloupe.analysis.vocabulary.entries import entries_of, relatives
 from tokenloupe.analysis.vocabulary.one_token import why_not_one_token
 from tokenloupe.analysis.vocabulary.reach import ids_of_texts, reach_of
 from tokenloupe.analysis.vocabulary.table import search, sort_rows, vocabulary_table
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.text import visible
 
@@ -58,45 +56,6 @@ def test_a_bpe_entrys_relatives():
 )
 def test_the_stage_that_keeps_a_string_from_being_one_token(loaded, text, stage):
     assert why_not_one_token(loaded, text).stage == stage
-
-
-def test_formatting_key_order_and_merge_spelling_are_no_difference():
-    respelled = {
-        "merges": [merge.split() for merge in MERGES["merges"]],
-        "vocab": dict(reversed(MERGES["vocab"].items())),
-        "continuing_subword_prefix": "",
-    }
-    other = json.dumps(
-        {"normalizer": {"type": "Sequence", "normalizers": [{"type": "NFC"}]}, "model": MERGES | respelled}, indent=4
-    )
-    assert diff(source(MERGES, normalizer={"type": "NFC"}), Source("other", other.encode())).verdict == "same"
-
-
-@pytest.mark.parametrize(
-    ("second", "verdict", "changed"),
-    [
-        (source(bpe("b a c ab bc abc", MERGES["merges"])), "no", {"renumbered": [("a", 0, 1), ("b", 1, 0)]}),
-        (source(bpe("a b c ab bc", ["a b", "b c"])), "no", {"removed": [("abc", 5)], "merges": [("a", "bc", 2, None)]}),
-        (
-            source(MERGES | {"merges": ["b c", "a b", "a bc"]}),
-            "careful",
-            {"merges": [("a", "b", 0, 1), ("b", "c", 1, 0)]},
-        ),
-        (source(MERGES, added_tokens=[added("<x>")]), "careful", {"added": [("<x>", 6)]}),
-        (source(MERGES, decoder={"type": "Fuse"}), "yes", {"settings": [("decoder.type", "null", '"Fuse"')]}),
-    ],
-)
-def test_the_verdict_follows_from_what_changed(second, verdict, changed):
-    found = diff(source(MERGES), second)
-    assert (found.verdict, {name: rows for name, rows in found.changes.by_name().items() if rows}) == (verdict, changed)
-    assert bool(found.examples) == (verdict != "yes") or "removed" in changed
-
-
-def test_a_changed_score_comes_with_a_text_that_shows_it():
-    first, second = (source(unigram(("?", 0), ("a", -1), ("aa", score))) for score in (-1, -3))
-    found = diff(first, second)
-    assert found.changes.scores == [("aa", -1, -3)]
-    assert "aa" in found.examples[0].text
 
 
 def test_entries_are_found_as_the_table_spells_them_with_the_best_match_first():

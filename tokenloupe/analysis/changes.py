@@ -1,6 +1,7 @@
 """What differs between two tokenizers' entries, merges, scores and settings."""
 
 import json
+import re
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -8,6 +9,7 @@ from tokenloupe.analysis.vocabulary.entries import entries_of, merges_of
 from tokenloupe.config.description import ADDED_TOKEN_FLAGS, Description
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import SEQUENCE_KEYS
+from tokenloupe.pipeline.spelling import readable
 from tokenloupe.replay.model import model_of
 from tokenloupe.text import shorten
 
@@ -17,6 +19,7 @@ _IDLE = {
     "decoder": ("add_prefix_space", "trim_offsets", "use_regex"),
     "post_processor": ("use_regex",),
 }
+_NO_PART_IN_MATCHING = ("special", "in the model")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,15 @@ class Changes:
 
     def by_name(self) -> dict[str, list[tuple]]:
         return {item.name: getattr(self, item.name) for item in fields(self)}
+
+    def stages(self) -> set[str]:
+        """Those whose rules changed. Entries that came, went or moved are not rules."""
+        found = {re.split(r"[.\[]", row[0])[0] for row in self.settings}
+        if self.merges or self.scores:
+            found.add("model")
+        if any(row[1] not in _NO_PART_IN_MATCHING for row in self.added_tokens):
+            found.add("added_tokens")
+        return found
 
 
 HEADERS = {
@@ -107,6 +119,17 @@ def changes_between(old: Snapshot, new: Snapshot) -> Changes:
         if old.settings.get(name) != new.settings.get(name)
     ]
     return changes
+
+
+def readable_rows(name: str, rows: list[tuple], old: Description, new: Description) -> list[tuple]:
+    """With each token as it reads in the tokenizer that has it."""
+    if name == "merges":
+        return [(*(readable(new if row[2] is None else old, part) for part in row[:2]), *row[2:]) for row in rows]
+    if name in ("added_tokens", "settings"):
+        return rows
+    side = new if name == "added" else old
+    added = {token.content for token in side.added}
+    return [(token if token in added else readable(side, token), *rest) for token, *rest in rows]
 
 
 def snapshot_of(loaded: Loaded) -> Snapshot:

@@ -18,14 +18,15 @@ _SHOWN_ROWS = 10
 @click.command()
 @click.argument("first", metavar="TOKENIZER")
 @click.argument("second", metavar="TOKENIZER")
+@click.option("--text", "texts", multiple=True, help="Try this text too, exactly as given. Can be repeated.")
 @click.option("--json", "as_json", is_flag=True, help="Print every difference as JSON.")
-def diff(first: str, second: str, as_json: bool) -> None:
+def diff(first: str, second: str, texts: tuple[str, ...], as_json: bool) -> None:
     """Show what changed, and whether a model trained with the first can use the second.
 
     Exits with 1 if they differ in more than formatting.
     """
     workers.pool.start(1)
-    found = analysis.diff(load(first), load(second))
+    found = analysis.diff(load(first), load(second), texts)
     click.echo(json.dumps(found.as_json()) if as_json else "\n".join(_report(found)))
     sys.exit(0 if found.verdict == "same" else 1)
 
@@ -38,11 +39,10 @@ def _report(found: analysis.Diff) -> Iterator[str]:
             yield f"\n{TITLES[name]}: {len(rows):,}"
             cells = [
                 ["–" if cell is None else visible(shorten(str(cell)), keep_spaces=name == "settings") for cell in row]
-                for row in rows[:_SHOWN_ROWS]
+                for row in found.rows(name, _SHOWN_ROWS)
             ]
             yield from table(list(HEADERS[name]), cells)
     if found.examples:
-        yield "\nTexts that encode differently"
+        yield "\nTexts that they treat differently"
     for example in found.examples:
-        before, after = ("raises" if ids is None else shorten(str(ids), 50) for ids in (example.first, example.second))
-        yield f"{quoted(example.text)}{' paired with itself' * example.as_pair}: {before} → {after}"
+        yield f"{quoted(example.text)}: {example.message()}"

@@ -72,10 +72,10 @@ def _search(loaded: Loaded) -> Reach:
     for first in range(0, len(entries), _BATCH):
         workers.report(first / len(entries))
         surfaces = {index: surface_of(entries[index][0]) for index in range(first, min(first + _BATCH, len(entries)))}
-        waiting = {index: _attempts(surface) for index, surface in surfaces.items()}
+        waiting = {index: attempts(surface) for index, surface in surfaces.items()}
         rounds = 0
         while waiting:
-            texts = {index: text for index, attempts in waiting.items() if (text := next(attempts, None)) is not None}
+            texts = {index: text for index, left in waiting.items() if (text := next(left, None)) is not None}
             unsettled |= {index: surfaces[index] for index in waiting.keys() - texts.keys()}
             for (index, text), ids in zip(texts.items(), ids_of_texts(loaded, list(texts.values())), strict=True):
                 if ids and entries[index][1] in ids:
@@ -109,7 +109,8 @@ def ids_of_texts(loaded: Loaded, texts: list[str]) -> list[list[int] | None]:
         ]
 
 
-def _attempts(surface: Surface) -> Iterator[str]:
+def attempts(surface: Surface) -> Iterator[str]:
+    """Texts that may encode to the entry, the plainest first."""
     text = surface.text
     if text.isascii() or not _UNDECODED.search(text):
         yield from (before + text + after for before, after in _CONTEXTS[surface.continues_word :])
@@ -166,9 +167,9 @@ def _earlier_obstacle(loaded: Loaded, spelling: str, surface: Surface) -> Obstac
     description, text = loaded.description, surface.text
     if _UNDECODED.search(text) or spelling == description.unknown_token:
         return None
-    attempts = list(_attempts(surface))
+    texts = list(attempts(surface))
     try:
-        pieces, gaps = (piece_texts(loaded, attempts, depth) for depth in (WHOLE, Depth(None, 0)))
+        pieces, gaps = (piece_texts(loaded, texts, depth) for depth in (WHOLE, Depth(None, 0)))
     except LibraryError:
         return None
     if any(surface.core in piece[surface.continues_word :] for piece in pieces):

@@ -1,0 +1,228 @@
+"""The search for texts that two tokenizers treat differently. Every example is the library's own result."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import zip_longest
+from typing import Any, Literal
+
+from tokenloupe import workers
+from tokenloupe.analysis import diff_texts
+from tokenloupe.analysis.changes import Changes, Snapshot
+from tokenloupe.analysis.vocabulary.reach import ids_of_texts
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.config.source import Source
+from tokenloupe.errors import Refusal
+from tokenloupe.pipeline.decoding import decode
+from tokenloupe.pipeline.encode import trace_text
+from tokenloupe.pipeline.options import Options
+from tokenloupe.replay.checked import dropout_free_file
+from tokenloupe.text import quoted, shorten
+
+Aspect = Literal[
+    "ids", "type ids", "attention mask", "overflow", "offsets", "decoded text", "decoded text with special tokens"
+]
+Result = dict[Aspect, Any]
+DECODINGS: dict[Aspect, bool] = {"decoded text": True, "decoded text with special tokens": False}
+"""With `skip_special_tokens` for each."""
+
+_TOKENIZING = {"added_tokens", "normalizer", "pre_tokenizer", "model"}
+_LONGEST_PAIRED_TOKENS = 10_000
+_SHOWN_VALUES = 8
+_SHOWN_CHARACTERS = 40
+
+
+@dataclass(frozen=True)
+class Trial:
+    text: str
+    paired_with: str | None = None
+    batched_with: str | None = None
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    first: list[int] | None
+    second: list[int] | None
+    """The ids, or None where the library raises."""
+    differs_in: Aspect = "ids"
+    values: tuple[Any, Any] | None = None
+    """What differs, if that is not the ids."""
+    paired_with: str | None = None
+    batched_with: str | None = None
+    drawn: bool = False
+    """Whether dropout was on, so that another call may give other ids."""
+
+    @property
+    def as_pair(self) -> bool:
+        """Whether the text was encoded as a pair with itself."""
+        return self.paired_with == self.text
+
+    def message(self) -> str:
+        """What follows the text: how it was encoded, and both results around their first difference."""
+        pair = "itself" if self.as_pair else quoted(self.paired_with or "")
+        conditions = (
+            (self.paired_with is not None, f"paired with {pair}, "),
+            (self.batched_with is not None, f"in a batch with {quoted(self.batched_with or '')}, "),
+            (self.drawn, "in one draw of dropout, "),
+        )
+        sides: tuple[Any, Any] = self.values or (self.first, self.second)
+        agreed = 0 if None in sides else len(os.path.commonprefix(sides))
+        before, after = (_excerpt(side, agreed) for side in sides)
+        return f"{''.join(words for holds, words in conditions if holds)}{self.differs_in} {before} → {after}"
+
+
+def _excerpt(value: list | str | None, agreed: int) -> str:
+    if value is None:
+        return "(raises)"
+    if isinstance(value, str):
+        start = max(0, agreed - _SHOWN_CHARACTERS // 2)
+        return quoted("…" * bool(start) + value[start:], _SHOWN_CHARACTERS)
+    start = agreed - 2 if agreed > _SHOWN_VALUES - 2 else 0
+    items = [shorten(str(item)) for item in value[start : start + _SHOWN_VALUES]]
+    length = f" ({len(value):,} in all)" if len(items) < len(value) else ""
+    return f"[{', '.join(['…'] * bool(start) + items + ['…'] * (start + len(items) < len(value)))}]{length}"
+
+
+@dataclass
+class Found:
+    tried: set[str] = field(default_factory=set)
+    groups: dict[str, list[Example]] = field(default_factory=dict)
+    """By the way in which they were looked for."""
+
+    def add(self, group: str, examples: list[Example]) -> None:
+        self.groups.setdefault(group, []).extend(examples)
+
+    def all(self) -> list[Example]:
+        return [example for examples in self.groups.values() for example in examples]
+
+    def most_telling(self, count: int) -> list[Example]:
+        """The user's own, then some of each kind. What used to encode matters most to a trained model."""
+        kinds: dict[tuple, list[Example]] = {}
+        for group, examples in self.groups.items():
+            for example in examples if group != "user" else ():
+                kinds.setdefault((group, example.differs_in), []).append(example)
+        turns = zip_longest(*(sorted(examples, key=_dullness)[:count] for examples in kinds.values()))
+        mixed = sorted((each for turn in turns for each in turn if each), key=lambda example: example.first is None)
+        own = self.groups.get("user", [])[:count]
+        distinct: dict[tuple, Example] = {}
+        for example in own + mixed:
+            distinct.setdefault((example.text, example.differs_in), example)
+        return list(distinct.values())[: max(count, len(own) + count // 2)]
+
+
+def _dullness(example: Example) -> tuple[bool, ...]:
+    accompanied = example.paired_with is not None or example.batched_with is not None
+    return example.first is None, accompanied, len(example.text.strip()) < 3, len(example.text) > _SHOWN_CHARACTERS
+
+
+def find_examples(
+    sources: Sequence[Source],
+    snapshots: Sequence[Snapshot],
+    changes: Changes,
+    texts: Sequence[str],
+    cancel: workers.Cancel | None,
+) -> Found:
+    run: Callable[..., Any] = partial(workers.run, cancel=cancel)
+    dropouts = [snapshot.description.dropout for snapshot in snapshots]
+    steady = [
+        replace(source, data=run(dropout_free_file, source)) if dropout else source
+        for source, dropout in zip(sources, dropouts, strict=True)
+    ]
+    leads, found, stages = diff_texts.leads_of(changes, *snapshots), Found(), changes.stages()
+    # Once ids have moved, it says nothing that they decode differently, and no search can change the verdict.
+    ids_kept = not (changes.renumbered or changes.removed)
+
+    # Decoding gives a `normalized` added token as the normalizer leaves it.
+    normalizes_added = "normalizer" in stages and any(token.normalized for token in snapshots[0].description.added)
+    decoding_changed = bool(changes.added_tokens) or "decoder" in stages or normalizes_added
+
+    def compare_decoding(group: str, tried: Sequence[str], first: list, second: list) -> None:
+        if not (ids_kept and decoding_changed):
+            return
+        kept = [(text, ids) for text, ids, other in zip(tried, first, second, strict=True) if ids and ids == other]
+        for aspect, skip_special in DECODINGS.items():
+            sides = [run(_decoded, source, [ids for _, ids in kept], skip_special) for source in steady]
+            rows = zip(kept, *sides, strict=True)
+            if examples := [Example(text, ids, ids, aspect, (a, b)) for (text, ids), a, b in rows if a != b]:
+                found.add(group, examples)
+                return
+
+    def compare_finished(group: str, trials: list[Trial]) -> list[list]:
+        results = [run(_finished, source, trials) for source in steady]
+        found.tried.update(trial.text for trial in trials)
+        found.add(group, list(filter(None, map(_difference, trials, *results))))
+        return [[result.get("ids") for result in side] for side in results]
+
+    if texts:
+        compare_decoding("user", texts, *compare_finished("user", list(map(Trial, texts))))
+
+    seen: set[str] = set()
+    for propose in (diff_texts.likely_texts, diff_texts.mixed_texts, diff_texts.character_texts):
+        proposed = (text for source in (steady[1:] if seen else steady) for text in run(propose, source, leads))
+        fresh = [text for text in dict.fromkeys(proposed) if text not in seen]
+        first, second = (run(ids_of_texts, source, fresh) for source in steady)
+        found.add("own", [Example(*row) for row in zip(fresh, first, second, strict=True) if row[1] != row[2]])
+        compare_decoding("decoded", fresh, first, second)
+        if dropouts[0] != dropouts[1] and not seen:
+            draws = zip(fresh, *(run(ids_of_texts, source, fresh) for source in sources), strict=True)
+            found.add("drawn", [Example(text, one, other, drawn=True) for text, one, other in draws if one != other])
+        seen.update(fresh)
+        shown = any(example.first is not None for example in found.groups["own"] + found.groups.get("drawn", []))
+        unexplained = (stages & _TOKENIZING or changes.added) and not shown
+        if not ids_kept or not (unexplained or ("decoder" in stages and "decoded" not in found.groups)):
+            break
+    found.tried |= seen
+
+    short, long = run(diff_texts.finishing_texts, steady[0], leads)
+    trials = [*map(Trial, short + long), Trial(short[0], short[0]), Trial(short[0], short[2])]
+    trials.append(Trial(short[0], batched_with=short[2]))
+    if long and (leads.truncated_at or 0) <= _LONGEST_PAIRED_TOKENS:
+        trials += [Trial(long[0], long[0]), Trial(long[0], short[0]), Trial(short[0], long[0])]
+    compare_finished("finished", trials)
+    return found
+
+
+def _difference(trial: Trial, first: Result, second: Result) -> Example | None:
+    aspect = next((aspect for aspect in first or second if first.get(aspect) != second.get(aspect)), None)
+    if aspect is None:
+        return None
+    values = None if aspect == "ids" else (first[aspect], second[aspect])
+    return Example(
+        trial.text, first.get("ids"), second.get("ids"), aspect, values, trial.paired_with, trial.batched_with
+    )
+
+
+def _finished(loaded: Loaded, trials: list[Trial]) -> list[Result]:
+    """With special tokens, truncation and padding. A result is empty where the library raises."""
+    return [_finish(loaded, trial) for trial in trials]
+
+
+def _finish(loaded: Loaded, trial: Trial) -> Result:
+    workers.report(None)
+    options, padding = Options(), loaded.description.padding
+    if trial.batched_with is not None and padding and padding["strategy"] == "BatchLongest":
+        batch = (trace_text(loaded, text).rows for text in (trial.text, trial.batched_with))
+        options = Options(pad_to=max(len(rows or ()) for rows in batch))
+    trace = trace_text(loaded, trial.text, options, trial.paired_with)
+    if (rows := trace.rows) is None:
+        return {}
+    overflow = trace.windows > 1 and trace_text(loaded, trial.text, Options(window=1), trial.paired_with).rows
+    return {
+        "ids": rows.ids.tolist(),
+        "type ids": rows.type_ids.tolist(),
+        "attention mask": rows.attention_mask.tolist(),
+        "overflow": overflow.ids.tolist() if overflow else [],
+        "offsets": rows.offsets.tolist(),
+    }
+
+
+def _decoded(loaded: Loaded, sequences: list[list[int]], skip_special: bool) -> list[str | None]:
+    def attempt(ids: list[int]) -> str | None:
+        try:
+            return decode(loaded, ids, skip_special)
+        except Refusal:
+            return None
+
+    return list(map(attempt, sequences))
