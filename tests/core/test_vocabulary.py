@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.builders import BYTE_LEVEL, added, bpe, load, source, swap, wordlevel
+from tests.builders import BYTE_LEVEL, added, bpe, load, source
 from tests.needs import hub
 from tests.strategies import documents, texts
 from tokenloupe.analysis.vocabulary.entries import entries_of, relatives
-from tokenloupe.analysis.vocabulary.one_token import why_not_one_token
 from tokenloupe.analysis.vocabulary.reach import ids_of_texts, reach_of
 from tokenloupe.analysis.vocabulary.table import search, sort_rows, vocabulary_table
 from tokenloupe.config.loaded import Loaded
@@ -42,20 +41,6 @@ def test_every_gpt2_entry_is_settled_and_each_witness_holds():
 
 def test_a_bpe_entrys_relatives():
     assert relatives(load(MERGES), "bc") == ([(1, "b", "c", "bc")], [(2, "a", "bc", "abc")])
-
-
-@pytest.mark.parametrize(
-    ("loaded", "text", "stage"),
-    [
-        (load(MERGES), "ab", None),
-        (load(MERGES), "abc", "Model: BPE"),
-        (load(MERGES, added_tokens=[added("b")]), "ab", "Added tokens"),
-        (load(wordlevel("? a-b"), pre_tokenizer={"type": "Whitespace"}), "a-b", "Pre-tokenizer: Whitespace"),
-        (load(wordlevel("? ax"), normalizer=swap("x", "y")), "ax", "Normalizer: Replace"),
-    ],
-)
-def test_the_stage_that_keeps_a_string_from_being_one_token(loaded, text, stage):
-    assert why_not_one_token(loaded, text).stage == stage
 
 
 def test_entries_are_found_as_the_table_spells_them_with_the_best_match_first():

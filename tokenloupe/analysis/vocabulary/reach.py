@@ -10,11 +10,12 @@ from typing import Literal
 
 from tokenloupe import workers
 from tokenloupe.analysis.vocabulary.entries import Surface, Surfaces, entries_of, merges_of
+from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.vocabulary import UTF8_BYTES
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.pieces import WHOLE, Depth, piece_texts
-from tokenloupe.pipeline.spelling import token_bytes
+from tokenloupe.pipeline.spelling import readable, token_bytes
 from tokenloupe.text import quoted
 
 Cause = Literal["added_tokens", "normalizer", "pre_tokenizer", "model", "design"]
@@ -158,7 +159,7 @@ def _model_obstacle(loaded: Loaded, spelling: str, token_id: int) -> Obstacle | 
             return None
         if tokens != [spelling]:
             why = "Other merges come first, and end at" if description.model.kind == "BPE" else "It scores worse than"
-            return Obstacle("model", f"{why} {' '.join(map(quoted, tokens[:8]))}.")
+            return Obstacle("model", f"{why} {_listed(description, tokens[:8])}.")
     return None
 
 
@@ -177,7 +178,7 @@ def _earlier_obstacle(loaded: Loaded, spelling: str, surface: Surface) -> Obstac
     if any(form in gap for gap in gaps for form in (text.strip(), surface.core)):
         own = piece_texts(loaded, [text], WHOLE)
         how = (
-            f"splits it into {' '.join(map(quoted, own[:6]))}"
+            f"splits it into {_listed(description, own[:6])}"
             if own[1:]
             else "never leaves it inside a word"
             if surface.continues_word
@@ -191,6 +192,10 @@ def _earlier_obstacle(loaded: Loaded, spelling: str, surface: Surface) -> Obstac
     if normalizer := loaded.bare.normalizer:
         return Obstacle("normalizer", f"The normalizer turns it into {quoted(normalizer.normalize_str(text))}.")
     return None
+
+
+def _listed(description: Description, spellings: list[str]) -> str:
+    return " ".join(quoted(readable(description, spelling)) for spelling in spellings)
 
 
 def reach_columns(loaded: Loaded) -> dict[str, list[str]]:
