@@ -5,14 +5,15 @@ import re
 import numpy as np
 from markupsafe import Markup
 
-from tokenloupe import workers
+from tokenloupe import limits, workers
 from tokenloupe.config.description import Description
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.decoding import decode_both_ways, difference
 from tokenloupe.pipeline.trace import Rows, Trace
 from tokenloupe.render.markup import h, join, prose
+from tokenloupe.render.panels.folding import folded
 from tokenloupe.render.panels.inspector import facts
-from tokenloupe.text import counted, visible
+from tokenloupe.text import visible
 
 _SHOWN_CHARACTERS = 600
 _CHANGE_ELEMENTS = {"same": "span", "missing": "del", "extra": "ins"}
@@ -38,9 +39,12 @@ def text_box(text: str, pad_token: str = "") -> Markup:
     if pad_token:
         repeats = re.compile(f"(?:{re.escape(pad_token)} ?){{4,}}")
         text = repeats.sub(lambda run: f"{pad_token} ×{run[0].count(pad_token):,} ", text)
-    more = len(text) - _SHOWN_CHARACTERS
-    rest = h("span.muted", f" … and {counted(more, 'more character')}") if more > 0 else None
-    return h("div.text", visible(text[:_SHOWN_CHARACTERS], keep_spaces=True), rest, dir="auto")
+
+    def box(length: int) -> Markup:
+        shown = visible(text[:length], keep_spaces=True)
+        return h("div.text", shown, " …" if len(text) > length else None, dir="auto", tabindex=0)
+
+    return folded(box, len(text), "characters", _SHOWN_CHARACTERS, limits.DECODED_CHARACTERS)
 
 
 def _left_out(description: Description, rows: Rows, plain: str) -> Markup | None:
@@ -71,5 +75,6 @@ def _against(text: str, plain: str) -> Markup:
             " is missing from the decoded text; ",
             h("ins", "underlined"),
             " is new.",
+            " Only the stretch around the first difference is compared." if found.continues else None,
         ),
     )

@@ -20,7 +20,12 @@ def otsl_table(trace: Trace, selected: int | None) -> Markup:
     chosen = next(
         (cell.merged_into or cell for cell in cells if selected is not None and cell.start <= selected < cell.end), None
     )
-    rows = (h("tr", (_cell(cell, cell is chosen) for cell in row if not cell.merged_into)) for row in grid)
+    columns = (h("th", number + 1, scope="col") for number in range(max(map(len, grid))))
+    rows = (
+        h("tr", h("th", number, scope="row"), (_cell(cell, cell is chosen) for cell in row if not cell.merged_into))
+        for number, row in enumerate(grid, 1)
+    )
+    drawn = h("table.grid", h("thead", h("tr", h("th", "#", scope="col"), columns)), h("tbody", rows))
     broken = [(rule, sum(rule in cell.broken for cell in cells)) for rule in RULES]
     faults = [
         notice("error", h("p", h("b", f"Rule {rule}"), f" is broken at {counted(count, 'cell')}: ", prose(RULES[rule])))
@@ -33,9 +38,7 @@ def otsl_table(trace: Trace, selected: int | None) -> Markup:
         if whole
         else f"Only the first {size} are drawn and checked."
     )
-    return join(
-        h("div.scroll", h("table.grid", h("tbody", rows))), faults, None if faults and whole else h("p.why", verdict)
-    )
+    return join(h("div.scroll", drawn), faults, None if faults and whole else h("p.why", verdict))
 
 
 def _cell(cell: Cell, selected: bool) -> Markup:

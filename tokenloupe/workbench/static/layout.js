@@ -12,11 +12,29 @@ const MARK_PADDING = 14;
 const LONGEST_GRAPHEME = 32;
 const NEWLINE = 10;
 
-/** What is written under a span. */
+/** How many of a span's tokens began in an earlier one: a byte-level token, or one around a removed character. */
+export function carriedInto({ first, counts }, span) {
+  if (!counts[span]) return 0;
+  let earlier = span - 1;
+  while (earlier >= 0 && !counts[earlier]) earlier -= 1;
+  return earlier < 0 ? 0 : Math.min(counts[span], Math.max(0, first[earlier] + counts[earlier] - first[span]));
+}
+
+/** Whether a span's last token goes on in a later one. */
+export function carriesOn(track, span) {
+  if (!track.counts[span]) return false;
+  let later = span + 1;
+  while (later < track.counts.length && !track.counts[later]) later += 1;
+  return carriedInto(track, later) > 0;
+}
+
+/** What is written under a span: the ids of the tokens that begin in it. */
 export function labelOf(track, span) {
-  const count = track.counts[span];
-  if (!count || !track.ids) return "";
-  const first = track.first[span];
+  if (!track.ids) return "";
+  const carried = carriedInto(track, span);
+  const count = track.counts[span] - carried;
+  if (!count) return "";
+  const first = track.first[span] + carried;
   return count === 2 ? `${track.ids[first]} ${track.ids[first + 1]}` : `${track.ids[first]}${count > 2 ? "…" : ""}`;
 }
 
@@ -93,7 +111,8 @@ function widenSpans(scene, track, widths, measure, showIds) {
       if (flags[span] & REWRITTEN) widths[last] += rewriteOf(scene, track, span).length * measure.character;
     }
     if (!showIds || !ids || !counts[span]) continue;
-    const letters = counts[span] === 1 ? digits(ids[first[span]]) : labelOf(track, span).length;
+    const alone = counts[span] === 1 && !carriedInto(track, span);
+    const letters = alone ? digits(ids[first[span]]) : labelOf(track, span).length;
     let missing = letters * measure.small + 6;
     for (let index = start; index < end && missing > 0; index++) missing -= widths[index];
     if (missing > 0) widths[start] += missing;

@@ -1,7 +1,7 @@
 // One row of the picture as elements: the ruler, and each track's boxes with their ids.
 
 import { element, lastAtMost, setHtml } from "./dom.js";
-import { FATE_MASK, labelOf, REWRITTEN, rewriteOf } from "./layout.js";
+import { carriedInto, carriesOn, FATE_MASK, labelOf, REWRITTEN, rewriteOf } from "./layout.js";
 import { textOf, withBase } from "./measure.js";
 import { placeRow } from "./place.js";
 
@@ -133,8 +133,10 @@ function paintFragment({ scene, showIds }, track, fragment) {
     box.dataset.id = track.ids.subarray(track.first[span], track.first[span] + Math.min(count, 32)).join(" ");
   if (track.flags[span] & REWRITTEN) box.classList.add("tl-rewritten");
   const [opens, closes] = [fragment.start === start, fragment.end === end];
-  if (!(fragment.run ? closes : opens)) box.classList.add("tl-open-left");
-  if (!(fragment.run ? opens : closes)) box.classList.add("tl-open-right");
+  const openBefore = !opens || (track.ids && carriedInto(track, span));
+  const openAfter = !closes || (track.ids && carriesOn(track, span));
+  if (fragment.run ? openAfter : openBefore) box.classList.add("tl-open-left");
+  if (fragment.run ? openBefore : openAfter) box.classList.add("tl-open-right");
   if (opens && count > 1 && !track.labels) box.dataset.count = count;
   if (fragment.run) box.dir = "rtl";
 
