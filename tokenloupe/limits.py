@@ -4,6 +4,8 @@ MEGABYTE = 1_000_000
 
 SCREEN_CHARACTERS = 2_000_000
 RECORD_CHARACTERS = 5_000_000
+UNCUT_CHARACTERS = 20_000_000
+CELL_CHARACTERS = 50_000_000
 EXPLAINED_CHARACTERS = 1_000_000
 SECOND_TEXT_CHARACTERS = 100_000
 ENCODING_TOKENS = 10_000_000
@@ -34,6 +36,13 @@ def record_too_long(characters: int) -> str:
     return (
         f"it has {characters:,} characters, and the limit for one library call is "
         f"{RECORD_CHARACTERS:,}. Split it into shorter records."
+    )
+
+
+def record_cannot_be_cut(characters: int) -> str:
+    return (
+        f"it has a stretch of {characters:,} characters that cannot be cut without changing this tokenizer's tokens, "
+        f"and the limit for that is {UNCUT_CHARACTERS:,}. Split it into shorter records."
     )
 
 

@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import io
+import lzma
 
 import pyarrow
 import pyarrow.parquet
@@ -59,6 +61,12 @@ SEQUENCES = [
         "<doctag><otsl><fcel>a<fcel><otsl><ched>b<nl></otsl><nl></otsl>\n<chart><loc_1></chart><table><ecel/></table>\n",
         [("table 1", "<fcel>a<fcel><nl>"), ("table 2", "<ched>b<nl>"), ("table 3", "<ecel/>")],
     ),
+    (
+        "doctags",
+        "<doclang><index><corn/><nl/></index><index class='x'/><tabular><corn/>a<ched/>b<nl/></tabular></doclang>\n",
+        [("table 1", "<corn/><nl/>"), ("table 2", "<corn/>a<ched/>b<nl/>")],
+    ),
+    ("json", '[\n {\n "id": 7,\n "text": "a"\n },\n {"text": "b"}\n]\n', [("7", "a"), ("row 2", "b")]),
     ("jsonl", '{"id": 7, "text": "a\\n"}\n{"text": ["fcel"]}\n', [("7", "a\n"), ("row 2", '["fcel"]')]),
 ]
 SAVED_AS = {
@@ -70,6 +78,12 @@ SAVED_AS = {
     "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
     "no last line end": lambda text: text.rstrip().encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
+    "bzip2": lambda text: bz2.compress(text.encode()),
+    "xz": lambda text: lzma.compress(text.encode()),
+    "zstd": lambda text: pyarrow.compress(text.encode(), "zstd", asbytes=True),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16, big-endian, in gzip": lambda text: gzip.compress(("\ufeff" + text).encode("utf-16-be")),
+    "utf-32": lambda text: text.encode("utf-32"),
 }
 
 
@@ -101,9 +115,24 @@ def test_a_table_reads_the_same_however_it_was_saved(table, name):
         ("word\nhello\ntext\nfoo\n", None, ["hello", "text", "foo"]),
         ("id,sequence\n1,ACD,\n2,KLM,\n", None, ["ACD", "KLM"]),
         ("Sequences\nid,aa\n1,ACD\n2,KLM\n", "aa", ["ACD", "KLM"]),
-        ("Sequences\n\npeptide\nACD\nKLM\n", None, ["ACD", "KLM"]),
-        ("My peptides\n\npep\nACD\nKLM\n", None, ["ACD", "KLM"]),
-        ("Peptides, as of May\nid,sequence\n1,ACD\n", None, ["ACD"]),
+        ("Sequences\n\npeptide\nACD\nKLM\n", "peptide", ["ACD", "KLM"]),
+        ("My peptides\n\npep\nACD\nKLM\n", "pep", ["ACD", "KLM"]),
+        ("Peptides, as of May\nid,sequence\n1,ACD\n", "sequence", ["ACD"]),
+        ("tags\na;b\nc;d\n", None, ["a;b", "c;d"]),
+        ("text\na|b|c\nd|e|f\n", None, ["a|b|c", "d|e|f"]),
+        ('text\n"a,b;c"\nd;e\nf\n', None, ["a,b;c", "d;e", "f"]),
+        ("text\nHello, you\nBye, now\n", None, ["Hello, you", "Bye, now"]),
+        ("Report\nid;aa\n1;ACD\n", "aa", ["ACD"]),
+        ("sep=;\nid;text\n1;a,b\n", None, ["a,b"]),
+        (
+            "What kind of thing is it,Say so in your own words\ntext,hello\nimage,cat\n",
+            "Say so in your own words",
+            ["hello", "cat"],
+        ),
+        ('id\ttext\n1\t"So"\n2\t"Hello" and "bye"\n', None, ['"So"', '"Hello" and "bye"']),
+        ('id,text\n1,"Hello" and "bye"\n2,"a,b"\n', None, ['"Hello" and "bye"', "a,b"]),
+        ('id\ttext\n1\t"say ""hi"""\n2\t"def f():\n\treturn"\n', None, ['say "hi"', "def f():\n\treturn"]),
+        ("text,text\na,b\n", "text (column 2)", ["b"]),
         ("review\nGood; very\nBad; awful\n", None, ["Good; very", "Bad; awful"]),
         ('id, text\n1, "a, b"\n2, c\n', None, ["a, b", "c"]),
         ('id\ttext\n1\t"Hello\n2\tbye"\n', None, ['"Hello', 'bye"']),
@@ -177,12 +206,14 @@ def test_lines_drop_only_their_ends():
         ("@one\nACGT\n+\nIIII\n@two\nACGT\n+\nII", {}, "cut off or damaged after the record `one`"),
         (GENBANK[:-8], {}, "cut off"),
         (parquet(text=["a"])[:-20], {}, "cut off"),
-        ('{"text": "a"}\n{"text": "b', {"read_as": "jsonl"}, "Line 2"),
-        ('{"id": "a"}\n{"id": "b", "text": "c"}\n', {}, "Line 1 has no field `text`"),
+        ('{"text": "b', {"read_as": "jsonl"}, r"no records.* not JSON.* \(line 1\)"),
+        ('[{"text": "a"},\n{"text": "b', {}, "Line 2 is not JSON"),
+        ('["a"]\n["b"]', {"read_as": "json"}, "Line 2.*JSON Lines"),
+        (b"PK\3\4\0\0 and no more", {}, "not a whole Excel workbook"),
+        (parquet(text=["a"]), {"read_as": "csv"}, "Read it as Parquet"),
+        ("a", {"encoding": "rot13"}, "no encoding"),
         ("seq,text\n1,a\n", {}, "Choose one of `seq`, `text`"),
         ("a,b\n1,2\n", {"read_as": "csv"}, "Choose one of `a`, `b`"),
-        ("id,text\n1,a\n2,b\n3,c, d\n", {"read_as": "csv"}, "Line 4 has 3 cells"),
-        ('id,text\n1,"a\n', {"read_as": "csv"}, "quotes"),
         ("just some words\n", {"read_as": "fasta"}, "not FASTA"),
         ("just some words\n", {"read_as": "genbank"}, "no records"),
     ],
@@ -203,6 +234,7 @@ def test_a_bad_file_gets_its_cause(data, options, cause):
         ("u-to-t", "AUgu", "ATgt"),
         ("otsl-tags", "<loc_1><fcel>a b<lcel/>\n<nl />", "<fcel><lcel><nl>"),
         ("otsl-tags", '["fcel", "nl"]\n', "<fcel><nl>"),
+        ("otsl-tags", "<corn/>a<ched/><nl/>", "<corn><ched><nl>"),
         ("strokes", "abt", "A-B-T"),
         ("strokes", "aband-m zo^o( what", "A-B-A-NT-M S-O-^-O what"),
     ],

@@ -1,8 +1,6 @@
 """The one reader behind pastes, uploads and the command line."""
 
-import gzip
 import io
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,35 +8,13 @@ from pathlib import PurePath
 from typing import Any, BinaryIO, TextIO
 
 from tokenloupe import limits
-from tokenloupe.errors import Refusal
-from tokenloupe.inputs.formats import delimited, doctags, grascii, sequences, structured
-from tokenloupe.inputs.records import Context, Record
+from tokenloupe.inputs import streams
+from tokenloupe.inputs.formats import delimited, doctags, grascii, json_rows, parquet, sequences, workbook
+from tokenloupe.inputs.records import Context, NeedsColumn, NeedsEncoding, Record, Unreadable
+from tokenloupe.inputs.streams import ENCODINGS as ENCODINGS
+from tokenloupe.inputs.streams import read_head as read_head
 
 KINDS_OF_FILE = "text, FASTA, FASTQ, GenBank, CSV, Excel, JSON, Parquet or DocTags, compressed or not"
-ENCODINGS = {
-    "utf-8": "UTF-8",
-    "cp1252": "Western (Windows-1252)",
-    "latin-1": "Western (Latin-1)",
-    "mac-roman": "Western (Mac Roman)",
-    "cp1250": "Central European (Windows-1250)",
-    "cp1251": "Cyrillic (Windows-1251)",
-    "cp1253": "Greek (Windows-1253)",
-    "cp1254": "Turkish (Windows-1254)",
-    "cp1255": "Hebrew (Windows-1255)",
-    "cp1256": "Arabic (Windows-1256)",
-    "cp874": "Thai (Windows-874)",
-    "gb18030": "Simplified Chinese (GB18030, GBK)",
-    "cp950": "Traditional Chinese (Big5)",
-    "cp932": "Japanese (Shift JIS)",
-    "euc-jp": "Japanese (EUC-JP)",
-    "cp949": "Korean (EUC-KR)",
-    "utf-16-le": "UTF-16, little-endian",
-    "utf-16-be": "UTF-16, big-endian",
-}
-
-_HEAD_BYTES = 64 * 1024
-_HEAD_LINES = 4
-_LONGEST_HEAD = 16 * _HEAD_BYTES
 
 
 def _whole_text(file: TextIO, context: Context) -> Iterator[Record]:
@@ -55,6 +31,10 @@ class Format:
     read: Callable[[Any, Context], Iterator[Record]]
     is_unmistakable: Callable[[Context], bool] = lambda context: False
     keeps_line_ends: bool = False
+    signature: bytes = b""
+    """How a file starts, for a format that is not text."""
+    in_pastes: bool = True
+    """Whether a paste is ever taken for it unasked."""
 
 
 FORMATS = {
@@ -63,9 +43,11 @@ FORMATS = {
     "fasta": Format("FASTA", sequences.read_fasta, sequences.is_fasta),
     "fastq": Format("FASTQ", sequences.read_fastq, sequences.is_fastq),
     "genbank": Format("GenBank", sequences.read_genbank, sequences.is_genbank),
-    "jsonl": Format("JSON Lines", structured.read_json_lines, structured.is_json_lines),
+    "jsonl": Format("JSON Lines", json_rows.read_json_lines, json_rows.is_json_lines),
+    "json": Format("JSON", json_rows.read_json, json_rows.is_json, in_pastes=False),
     "csv": Format("CSV or TSV", delimited.read_csv, delimited.is_csv, keeps_line_ends=True),
-    "parquet": Format("Parquet", structured.read_parquet),
+    "xlsx": Format("Excel workbook", workbook.read_workbook, signature=b"PK\3\4"),
+    "parquet": Format("Parquet", parquet.read_parquet, signature=b"PAR1"),
     "doctags": Format("DocTags", doctags.read_tables, doctags.is_doctags),
     "grascii": Format("Grascii dictionary", grascii.read_dictionary, grascii.is_dictionary),
 }
@@ -79,30 +61,39 @@ class Reading:
     column: str | None = None
     prepare: tuple[str, ...] = ()
     encoding: str | None = None
-    """A codec's name. Without one, it is UTF-8, or what a byte-order mark says."""
+    """A codec's name. Without one it is UTF-8, and a byte-order mark overrides either."""
 
 
 AS_GIVEN = Reading()
 
 
-def context_of(start: bytes, name: str = "", column: str | None = None) -> Context:
+class NoRecords(Unreadable):
+    """There is nothing in the file, which is no fault in one of several."""
+
+
+def suffix_of(name: str) -> str:
+    """Of what is inside, if the file is compressed."""
+    path = PurePath(name.lower())
+    is_compressed = any(path.suffix[1:] == compression.suffix for compression in streams.COMPRESSIONS)
+    return PurePath(path.stem).suffix if is_compressed else path.suffix
+
+
+def context_of(start: bytes, name: str = "", column: str | None = None, codec: str = "utf-8") -> Context:
     """`start` is what `read_head` gave."""
-    head = start.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
-    whole_lines = len(head) if len(start) % _HEAD_BYTES else head.rfind("\n") + 1
-    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
-    return Context(head[:whole_lines], head[whole_lines:][:200], suffix, column)
+    head = start.decode(codec, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    whole_lines = len(head) if len(start) % streams.HEAD_BYTES else head.rfind("\n") + 1
+    return Context(head[:whole_lines], head[whole_lines:][:200], suffix_of(name), column)
 
 
-def read_head(stream: BinaryIO) -> bytes:
-    """Enough to recognise a format by: a few lines, even where they are long."""
-    head = stream.read(_HEAD_BYTES)
-    while head.count(b"\n") < _HEAD_LINES and len(head) < _LONGEST_HEAD and (more := stream.read(_HEAD_BYTES)):
-        head += more
-    return head
+def detect(context: Context, pasted: bool = True) -> str | None:
+    tried = ((name, format) for name, format in FORMATS.items() if format.in_pastes or not pasted)
+    return next((name for name, format in tried if format.is_unmistakable(context)), None)
 
 
-def detect(context: Context) -> str | None:
-    return next((name for name, format in FORMATS.items() if format.is_unmistakable(context)), None)
+def container_of(start: bytes) -> str | None:
+    """The format that is not text, if the file starts like one. A line of genes may start with PAR1 too."""
+    binary = (name for name, format in FORMATS.items() if format.signature and start.startswith(format.signature))
+    return next(binary, None) if b"\0" in start else None
 
 
 class Reader:
@@ -113,84 +104,99 @@ class Reader:
     ) -> None:
         self.bytes_read = 0
         """Of the file as it is stored, for showing progress."""
-        self._stream = stream
-        with _explained():
-            start = read_head(stream)
-            self._content: BinaryIO = _Resumed.of(start, stream, self._count)
-            self._gzipped = start.startswith(b"\x1f\x8b")
-            if self._gzipped:
-                unpacked: Any = gzip.GzipFile(fileobj=self._content)
-                start = read_head(unpacked)
-                self._content = _Resumed.of(start, unpacked, lambda size: _check_unpacked(size, most_bytes))
-        if not start:
-            raise Refusal("This file is empty.")
-        self.context = context_of(start, name, reading.column)
-        self.format = reading.read_as
-        if self.format == "auto":
-            is_parquet = start.startswith(b"PAR1") and b"\0" in start
-            self.format = "parquet" if is_parquet else detect(self.context) or otherwise
-        # MMseqs2 ends each alignment with a NUL.
-        if (
-            b"\0" in (start.replace(b"\n\0", b"") if self.format == "fasta" else start)
-            and self.format != "parquet"
-            and reading.read_as not in ("text", "lines")
-        ):
-            raise Refusal(_NOT_TEXT)
+        self.context = Context()
+        self._most_bytes, self._size = most_bytes, 0
+        with self._explained():
+            self._start, self._rest = read_head(stream), stream
+            self._compression = streams.compression_of(self._start)
+            if self._compression:
+                self._rest = streams.unpacked(streams.resumed(self._start, stream, self._on_stored), self._compression)
+                self._start = read_head(self._rest)
+        self._codec, self._mark = streams.encoding_of(self._start, reading.encoding)
+        if len(self._start) == self._mark:
+            raise NoRecords("This file is empty.")
+        self.context = context_of(self._start, name, reading.column, self._codec)
+        self.format = self._format(reading.read_as, otherwise)
+        if self._compression:
+            self.context.remarks.append(f"Unpacked from {self._compression.title}.")
+        if self._codec != "utf-8" and not FORMATS[self.format].signature:
+            by_mark = ", as its byte-order mark says" if self._mark else ""
+            self.context.remarks.append(f"Decoded as {streams.title_of(self._codec)}{by_mark}.")
 
     def __iter__(self) -> Iterator[Record]:
         format = FORMATS[self.format]
-        with _explained():
-            if self.format == "parquet":
-                direct = self._stream.seekable() and not self._gzipped
-                file: Any = self._stream if direct else io.BytesIO(self._content.read())
-            else:
-                file = io.TextIOWrapper(self._content, "utf-8-sig", newline="" if format.keeps_line_ends else None)
+        with self._explained(), self._binary() if format.signature else self._text(format) as file:
             records = format.read(file, self.context)
             if (first := next(records, None)) is None:
-                raise Refusal(f"Read as {format.title}, this holds no records.")
+                message = " ".join([f"Read as {format.title}, this holds no records.", *self.context.notes])
+                if not self.context.left_out:
+                    raise NoRecords(message)
+                raise (NeedsColumn if self.context.columns else Unreadable)(message)
             yield first
             yield from records
 
-    def _count(self, size: int) -> None:
-        self.bytes_read = size
+    def _format(self, asked: str, otherwise: str) -> str:
+        container = container_of(self._start)
+        if container and asked not in ("auto", container):
+            raise Unreadable(f"This is no {FORMATS[asked].title} file. Read it as {FORMATS[container].title}.")
+        format = asked if asked != "auto" else container or detect(self.context, pasted=False) or otherwise
+        if FORMATS[format].signature or asked in ("text", "lines"):
+            return format
+        head = self.context.head + self.context.next_line
+        # MMseqs2 ends each alignment with a NUL.
+        if (place := (head.replace("\n\0", "\n") if format == "fasta" else head).find("\0")) >= 0:
+            line = head.count("\n", 0, place) + 1
+            raise NeedsEncoding(
+                f"Line {line:,} holds a zero byte, so this file is binary, or UTF-16 without a byte-order mark. "
+                f"What can be read is {KINDS_OF_FILE}."
+            )
+        return format
 
+    @contextmanager
+    def _binary(self) -> Iterator[BinaryIO]:
+        file = self._rest
+        if self._compression or not file.seekable():
+            file = io.BytesIO(streams.resumed(self._start, self._rest, self._on_content).read())
+        if self._most_bytes and self.format == "xlsx":
+            self._check_size(workbook.unpacked_size(file))
+        yield file
 
-_NOT_TEXT = "This file is binary, or text that is not UTF-8. Save it as UTF-8 text, or from a spreadsheet as CSV UTF-8."
+    @contextmanager
+    def _text(self, format: Format) -> Iterator[TextIO]:
+        lines = streams.LineCounter(self._codec, self._start)
 
+        def on_read(block: memoryview) -> None:
+            self._on_content(block)
+            lines.passed(block)
 
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except UnicodeDecodeError:
-        raise Refusal(_NOT_TEXT) from None
-    except EOFError:
-        raise Refusal("This gzip file is cut off before its end. Download or copy it again.") from None
-    except (OSError, zlib.error) as error:
-        raise Refusal(f"This file cannot be read, or is a damaged gzip: {error}.") from None
+        content = streams.resumed(self._start[self._mark :], self._rest, on_read)
+        try:
+            yield io.TextIOWrapper(content, self._codec, newline="" if format.keeps_line_ends else None)
+        except UnicodeDecodeError as error:
+            raise NeedsEncoding(
+                f"Line {lines.line_of(error, content):,} is not {streams.title_of(self._codec)}: it holds the byte "
+                f"{error.object[error.start]:02X}. The file has another encoding, or is damaged."
+            ) from None
 
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise Unreadable(f"This file cannot be read: {error.strerror}.", tuple(self.context.columns)) from None
+        except Unreadable as refusal:
+            refusal.columns = refusal.columns or tuple(self.context.columns)
+            raise
 
-def _check_unpacked(size: int, most_bytes: int | None) -> None:
-    if most_bytes and size > most_bytes:
-        raise Refusal(limits.unpacks_too_large())
+    def _on_stored(self, block: memoryview) -> None:
+        self.bytes_read += len(block)
 
+    def _on_content(self, block: memoryview) -> None:
+        self._size += len(block)
+        self._check_size(self._size)
+        if not self._compression:
+            self.bytes_read = self._size
 
-class _Resumed(io.RawIOBase):
-    """A stream whose start has been looked at, from its beginning again. Standard input cannot seek."""
-
-    def __init__(self, start: bytes, rest: BinaryIO, on_read: Callable[[int], None]) -> None:
-        self._start, self._rest, self._on_read = io.BytesIO(start), rest, on_read
-        self._size = 0
-
-    @classmethod
-    def of(cls, start: bytes, rest: BinaryIO, on_read: Callable[[int], None]) -> BinaryIO:
-        return io.BufferedReader(cls(start, rest, on_read), 1 << 20)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        size = self._start.readinto(buffer) or self._rest.readinto(buffer)  # type: ignore[attr-defined]
-        self._size += size
-        self._on_read(self._size)
-        return size
+    def _check_size(self, size: int) -> None:
+        if self._most_bytes and size > self._most_bytes:
+            raise Unreadable(limits.unpacks_too_large())

@@ -6,7 +6,14 @@ from itertools import chain
 
 from tokenloupe import limits
 from tokenloupe.arrays import Strings
-from tokenloupe.inputs.reader import Reader, Reading, context_of, detect, read_head
+from tokenloupe.inputs.reader import Reader, Reading, container_of, context_of, detect
+from tokenloupe.inputs.records import has_surrogate, without_surrogates
+from tokenloupe.inputs.streams import HEAD_BYTES, compression_of, read_head
+
+_HALF_PAIR = (
+    "This record holds half of a UTF-16 pair, which is no character, so the library refuses it. "
+    "It is shown with � in that place."
+)
 
 
 @dataclass(frozen=True)
@@ -17,7 +24,7 @@ class DataFile:
     @property
     def is_packed(self) -> bool:
         """Compressed, or a binary container, so that its size says little of the work."""
-        return self.data.startswith((b"\x1f\x8b", b"PAR1"))
+        return bool(compression_of(self.data) or container_of(self.data[:HEAD_BYTES]))
 
     def reader(self, reading: Reading, otherwise: str = "text") -> Reader:
         return Reader(io.BytesIO(self.data), reading, self.name, otherwise, limits.UNPACKED_BYTES)
@@ -33,6 +40,8 @@ class RecordSet:
     column: str | None
     columns: list[str]
     notes: list[str]
+    problems: dict[int, str] = field(default_factory=dict)
+    """Why the library cannot be given a record, whose text here is a stand-in."""
 
     def find(self, query: str, current: int) -> int | None:
         """The record with this name; else with this number; else the next whose name holds the query."""
@@ -50,13 +59,17 @@ def collect(file: DataFile, reading: Reading) -> RecordSet:
     names: list[str] = []
     texts: list[str] = []
     too_long = {}
+    problems = {}
     held = 0
-    for name, text in reader:
+    for record in reader:
+        name, text = record
         if len(names) == limits.BROWSED_RECORDS or held > limits.BROWSED_CHARACTERS:
-            reader.context.notes.append(
+            reader.context.remarks.append(
                 f"Only the first {len(names):,} records can be stepped through. Corpus reads them all."
             )
             break
+        if record.written is not text:
+            problems[len(names)] = _HALF_PAIR
         if len(text) > limits.SCREEN_CHARACTERS:
             too_long[len(names)], text = len(text), ""
         names.append(name)
@@ -64,16 +77,23 @@ def collect(file: DataFile, reading: Reading) -> RecordSet:
         held += len(name) + len(text)
     context = reader.context
     return RecordSet(
-        reader.format, Strings.of(names), Strings.of(texts), too_long, context.column, context.columns, context.notes
+        reader.format,
+        Strings.of(names),
+        Strings.of(texts),
+        too_long,
+        context.column,
+        context.columns,
+        context.notes,
+        problems,
     )
 
 
 def read_pasted(text: str, reading: Reading) -> RecordSet | None:
     """None where the paste is one whole text. Raises a `Refusal` where it cannot be read as asked."""
-    file = DataFile("", text.encode())
+    if not text or reading.read_as == "text":
+        return None
+    file = DataFile("", (without_surrogates(text) if has_surrogate(text) else text).encode())
     format: str | None = reading.read_as
     if format == "auto":
         format = detect(context_of(read_head(io.BytesIO(file.data)), column=reading.column))
-    if not text or format is None or format == "text":
-        return None
-    return collect(file, replace(reading, read_as=format))
+    return collect(file, replace(reading, read_as=format, encoding=None)) if format else None

@@ -7,9 +7,9 @@ from typing import TextIO
 
 from tokenloupe.inputs.records import Context, Record
 
-TAG_NAMES = ("fcel", "ecel", "ched", "rhed", "srow", "lcel", "ucel", "xcel", "nl")
+TAG_NAMES = ("fcel", "ecel", "ched", "rhed", "corn", "srow", "lcel", "ucel", "xcel", "nl")
 CELL_TAG = re.compile(rf"<({'|'.join(TAG_NAMES)})\s*/?>")
-_CONTAINER = re.compile(r"<(/?)(otsl|chart|table)(?:\s[^<>]*)?>")
+_CONTAINER = re.compile(r"<(/?)(otsl|chart|table|tabular|index)(?:\s[^<>]*)?(?<!/)>")
 
 
 @dataclass
@@ -32,6 +32,8 @@ def read_tables(file: TextIO, context: Context) -> Iterator[Record]:
         text = "".join(table.parts)
         if table.kind == "otsl" or CELL_TAG.search(text):
             count += 1
+            if not table.kind:
+                context.remarks.append(f"The lines with tags outside any table are together table {count}.")
             yield Record(f"table {count}" + ("" if table.closed else " (not closed)"), text)
 
 

@@ -10,8 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, filterfalse
 from typing import Any, TextIO
 
-from tokenloupe.errors import Refusal
-from tokenloupe.inputs.records import Context, Record
+from tokenloupe.inputs.records import Context, Record, Unreadable
 from tokenloupe.text import counted, quoted
 
 # Among bases, # joins two contigs, and a wrapped line can start with it.
@@ -20,6 +19,10 @@ _RESIDUES = re.compile(r"(?:[\w*.#@?~-]{10} )*[\w*.#@?~-]+", re.ASCII)
 _BASES = re.compile(r"[ACGTUN-]+|[acgtun-]{4,}|[ACGTUNacgtun-]{8,}")
 _NUMBERED = re.compile(r"\s*\d+((?: [A-Za-z*-]{1,10})+)\s*")
 _FASTA_SUFFIXES = (".fa", ".fasta", ".faa", ".fna", ".fas", ".a2m", ".a3m")
+_NO_SEQUENCE = {
+    "CONTIG": "Records with no sequence, whose CONTIG line only names the records that hold it",
+    **dict.fromkeys(("WGS", "TSA", "TLS"), "Master records, which list a project's records and hold no sequence"),
+}
 _MOST_TITLE_LINES = 3
 _LONGEST_TITLE = 200
 _LONG_LINE = 20
@@ -70,11 +73,11 @@ def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:
         if line.strip():
             before.append(line.strip())
     if not header and not all(map(_RESIDUES.fullmatch, before)):
-        raise Refusal("This is not FASTA: no line starts with `>`.")
+        raise Unreadable("This is not FASTA: no line starts with `>`.")
     # Biopython would drop whatever stands before the first header, even sequence.
     start = next((index for index, line in enumerate(before) if not header or _reads_as_sequence(line)), len(before))
     if start:
-        context.notes.append(
+        context.remarks.append(
             f"{counted(start, 'line')} before the first header, from {quoted(before[0])}, is not sequence."
         )
     headless = [">(no header)", *before[start:]] if before[start:] else []
@@ -122,12 +125,12 @@ def read_fastq(file: TextIO, context: Context) -> Iterator[Record]:
     except ValueError as error:
         place = "in its first record" if name is None else f"after the record {quoted(name)}"
         cause = str(error).split(" for ")[0].rstrip(".")
-        raise Refusal(f"This FASTQ is cut off or damaged {place}: {cause[0].lower()}{cause[1:]}.") from None
+        raise Unreadable(f"This FASTQ is cut off or damaged {place}: {cause[0].lower()}{cause[1:]}.") from None
 
 
 def is_genbank(context: Context) -> bool:
     lines = context.head.lstrip().split("\n", 40)[:40]
-    if any(re.match(r"LOCUS {2,}\S+.* (bp|aa)\b", line) for line in lines[:12]):
+    if any(re.match(r"LOCUS {2,}\S+.* (bp|aa|rc)\b", line) for line in lines[:12]):
         return True
     lines = [line.strip() for line in lines if line.strip()]
     block = [line for line in lines if line not in ("ORIGIN", "//")]
@@ -150,11 +153,14 @@ def read_genbank(file: TextIO, context: Context) -> Iterator[Record]:
             with warnings.catch_warnings(action="ignore"):
                 scanner.parse_header()
                 scanner.parse_features(skip=True)
-                sequence = scanner.parse_footer()[1]
+                footer, sequence = scanner.parse_footer()
         except UnicodeDecodeError:
             raise
         except ValueError as error:
-            raise Refusal(f"The GenBank record {quoted(name)} is cut off or damaged: {str(error)[:100]}.") from None
+            raise Unreadable(f"The GenBank record {quoted(name)} is cut off or damaged: {str(error)[:100]}.") from None
+        if not sequence:
+            reasons = (_NO_SEQUENCE[keyword] for line in footer if (keyword := line[:12].strip()) in _NO_SEQUENCE)
+            context.count(f"{next(reasons, 'Records with no sequence')}, read as empty", quoted(name))
         yield Record(name, sequence)
 
 
@@ -168,12 +174,14 @@ def _whole_entries(lines: Iterable[str]) -> Iterator[str]:
             inside = bare = in_sequence = True
             if not numbered:
                 continue
+        if inside and not in_sequence and line.startswith("//"):
+            yield "ORIGIN\n"
         yield f"{1:>9}{numbered[1]}\n" if numbered else line
         inside = (inside or line.startswith("LOCUS")) and not line.startswith("//")
         in_sequence = inside and (in_sequence or line.startswith("ORIGIN"))
         bare = bare and inside
     if inside and not bare:
-        raise Refusal("This GenBank file is cut off: its last record does not end in `//`.")
+        raise Unreadable("This GenBank file is cut off: its last record does not end in `//`.")
     if bare:
         yield "//\n"
 

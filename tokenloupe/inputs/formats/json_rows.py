@@ -1,0 +1,152 @@
+"""JSON Lines, and JSON that holds a table."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, TextIO
+
+from tokenloupe.inputs.formats.columns import SAMPLED_ROWS, ask, choose, labels_of, record_of, text_columns, unclear
+from tokenloupe.inputs.formats.doctags import TAG_NAMES
+from tokenloupe.inputs.formats.json_values import JsonValues
+from tokenloupe.inputs.records import Context, Record, without_surrogates
+from tokenloupe.text import named
+
+_ARRAY = re.compile(r"""\s*\[\s*(\{\s*"(?:[^"\\\n]|\\.){0,200}"\s*:|"(?:[^"\\\n]|\\.){0,2000}"\s*,\s*")""")
+_TAG_LIST = re.compile(rf"""\s*\[\s*("<?({"|".join(TAG_NAMES)})>?"\s*[,\]]\s*){{2}}""")
+_SEARCHED_ROWS = 10_000
+_NOT_JSON = object()
+
+_Rows = Iterable[tuple[int | None, Any]]
+"""Each value, with its line if it has one to itself."""
+
+
+def _parsed(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        return _NOT_JSON
+
+
+def _first_lines(context: Context) -> list[str]:
+    return list(islice(filter(str.strip, context.head.split("\n", 4 * SAMPLED_ROWS)[: 4 * SAMPLED_ROWS]), SAMPLED_ROWS))
+
+
+def is_json_lines(context: Context) -> bool:
+    if context.suffix in (".jsonl", ".ndjson"):
+        return True
+    if not context.head.lstrip().startswith(("{", "[", '"') if context.suffix == ".json" else "{"):
+        return False
+    lines = _first_lines(context)
+    # One object alone may well be the text that someone wants to see tokenized.
+    if len(lines) == 1 and (context.column is None or context.suffix == ".json"):
+        return False
+    if (first := _parsed(lines[0])) is _NOT_JSON:
+        return False
+    if context.suffix == ".json":
+        return True
+    alike = sum(isinstance(row, dict) and bool(row.keys() & first.keys()) for row in map(_parsed, lines))
+    return 2 * alike > len(lines)
+
+
+def is_json(context: Context) -> bool:
+    head = context.head + context.next_line
+    if _TAG_LIST.match(head):
+        # That is one OTSL table, not a record for each tag.
+        return False
+    if context.suffix == ".json":
+        return head.lstrip().startswith(("[", "{"))
+    if not _ARRAY.match(head):
+        return False
+    first, *rest = _first_lines(context) or [""]
+    return not rest or _parsed(first) is _NOT_JSON
+
+
+def read_json_lines(file: TextIO, context: Context) -> Iterator[Record]:
+    return _records(((number, _parsed(line)) for number, line in enumerate(file, 1) if not line.isspace()), context)
+
+
+def read_json(file: TextIO, context: Context) -> Iterator[Record]:
+    values = JsonValues(file)
+    if values.peek() == "[":
+        yield from _records(_numbered(values.items()), context)
+        if values.peek():
+            raise values.refusal("More follows the array. If each line is a record, read this as JSON Lines")
+        return
+    first = values.value()
+    if isinstance(first, dict) and not values.peek():
+        yield from _records_in(first, context)
+    else:
+        rest = (values.value() for _ in iter(values.peek, ""))
+        yield from _records(_numbered(chain([first], rest)), context)
+
+
+def _numbered(values: Iterable[Any]) -> _Rows:
+    return ((None, value) for value in values)
+
+
+def _records_in(document: dict[str, Any], context: Context) -> Iterator[Record]:
+    """An object holds its rows in a list, or is a table by columns or by names, or is one row."""
+    names = list(document)
+    lists = {name: value for name, value in document.items() if isinstance(value, list) and value}
+    tables = {name: value for name, value in lists.items() if isinstance(value[0], dict)}
+    is_column = bool(text_columns([name for name in names if name not in tables], context.column))
+    if tables and not is_column:
+        return _records_in_lists(tables, context)
+    if not is_column and document and all(isinstance(value, dict) for value in document.values()):
+        return _records(_numbered({"name": name} | row for name, row in document.items()), context)
+    if not document:
+        return iter(())
+    text, name = (None if index is None else document[names[index]] for index in choose(names, context))
+    if isinstance(text, list):
+        text, name = dict(enumerate(text)), dict(enumerate(name)) if isinstance(name, list) else None
+    if not isinstance(text, dict):
+        return iter([record_of(context, 1, name, text)])
+    name = name if isinstance(name, dict) else {}
+    return (record_of(context, number, name.get(key), text[key]) for number, key in enumerate(text, 1))
+
+
+def _records_in_lists(tables: dict[str, list], context: Context) -> Iterator[Record]:
+    """With several lists, such as a data set's splits, a column is called `list.field`."""
+    if len(tables) == 1:
+        [(name, rows)] = tables.items()
+        context.remarks.append(f"The rows are the list {named(name)}.")
+        yield from _records(_numbered(rows), context)
+        return
+    fields = {name: _fields(_numbered(rows[:SAMPLED_ROWS])) for name, rows in tables.items()}
+    paths = {
+        without_surrogates(f"{name}.{field}"): (name, field) for name in tables for field in labels_of(fields[name])
+    }
+    path = context.column or ""
+    if path not in paths:
+        found = [list(paths)[index] for index in text_columns([field for _, field in paths.values()], context.column)]
+        if len(found) != 1:
+            raise ask("Which list holds the text is not clear" if found else unclear(context.column, found), [*paths])
+        [path] = found
+    name, context.column = paths[path]
+    context.remarks.append(f"The rows are the list {named(name)}, one of {len(tables):,}.")
+    records = _records(_numbered(tables[name]), context)
+    first = list(islice(records, 1))
+    context.columns, context.column = list(paths), path
+    yield from chain(first, records)
+
+
+def _fields(rows: _Rows) -> list[str]:
+    """Of several rows together, since any one of them may lack the text."""
+    return list(dict.fromkeys(name for _, row in rows if isinstance(row, dict) for name in row))
+
+
+def _records(rows: _Rows, context: Context) -> Iterator[Record]:
+    rows = iter(rows)
+    sample = list(islice(rows, SAMPLED_ROWS))
+    if context.column is not None and not text_columns(_fields(sample), context.column):
+        sample += islice(rows, _SEARCHED_ROWS)
+    fields = _fields(sample)
+    text, name = (None if index is None else fields[index] for index in choose(fields, context)) if fields else ("", "")
+    for number, (line, row) in enumerate(chain(sample, rows), 1):
+        if row is _NOT_JSON:
+            context.leave_out("Lines that are not JSON, or are cut off", f"line {line:,}")
+        elif fields and isinstance(row, dict):
+            yield record_of(context, number, row.get(name), row.get(text), line)
+        else:
+            yield record_of(context, number, None, row, line)

@@ -1,0 +1,28 @@
+"""Parquet, through pyarrow."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from tokenloupe.inputs.formats.columns import choose, record_of
+from tokenloupe.inputs.records import Context, Record, Unreadable
+
+
+def read_parquet(file: BinaryIO, context: Context) -> Iterator[Record]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        table = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+        columns = table.schema_arrow.names
+        chosen = [columns[index] for index in choose(columns, context) if index is not None]
+        batches = table.iter_batches(2048, columns=chosen, use_threads=False)
+        rows = (row for batch in batches for row in zip(*(batch[column].to_pylist() for column in chosen), strict=True))
+        for number, (text, *name) in enumerate(rows, 1):
+            try:
+                cell = text.decode() if isinstance(text, bytes) else text
+            except UnicodeDecodeError:
+                context.leave_out("Rows whose bytes are not UTF-8", f"row {number:,}")
+                continue
+            yield record_of(context, number, next(iter(name), None), cell)
+    except (pyarrow.ArrowException, OSError, KeyError, UnicodeDecodeError):
+        raise Unreadable("This is not a whole Parquet file: it is cut off, damaged or of another format.") from None
