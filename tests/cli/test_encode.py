@@ -72,6 +72,42 @@ def test_what_cannot_run_exits_with_2_and_the_cause(arguments, cause):
     assert cause in result.stderr
 
 
+def test_half_a_utf16_pair_fails_only_its_own_record():
+    lines = '{"id": "\\udc00", "text": "A\\ud83d"}\n{"text": "AC"}\n'
+    printed = run("encode", "protein", "-", "--explain", stdin=lines)
+    assert printed.exit_code == 1
+    assert "U+D83D at 1 is half of a UTF-16 pair" in printed.stdout and "row 2: 2 tokens" in printed.stdout
+    [profile] = json_lines("profile", "protein", "-", stdin=lines)
+    assert [failed["name"] for failed in profile["failed"]["first"]] == ["\ufffd"]
+    assert (profile["tokens"], profile["strings"]["failed"]) == (4, [["\ufffd", 1]])
+
+
+@pytest.mark.parametrize("command", ["encode", "profile"])
+def test_a_row_that_is_left_out_exits_with_1_and_one_without_text_does_not(command):
+    lacking = run(command, "protein", "-", stdin='{"id": 1, "text": "A"}\n{"id": 2}\n')
+    assert lacking.exit_code == 0 and "null or missing, read as empty: 1 (line 2)" in lacking.stderr
+    cut_off = run(command, "protein", "-", stdin='{"text": "A"}\n{"text": "C"}\n{"te')
+    assert cut_off.exit_code == 1 and "left out: 1 (line 3)" in cut_off.stderr
+
+
+def test_another_encoding_is_asked_for_and_then_read():
+    data = "one\ncafé\n".encode("cp1252")
+    refused = run("encode", "protein", "-", stdin=data)
+    assert refused.exit_code == 2 and "Line 2 is not UTF-8" in refused.stderr and "--encoding" in refused.stderr
+    assert json_lines("encode", "protein", "-", "--encoding", "windows-1252", stdin=data)[0]["text"] == "one\ncafé\n"
+
+
+@pytest.mark.parametrize("command", [["encode"], ["encode", "--explain"], ["profile"]])
+def test_byte_level_tokens_are_printed_readably(tmp_path, command):
+    byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": True}
+    model = bpe("ï ¼ ĳ Ġ a ï¼ ï¼ĳ Ġa", ["ï ¼", "ï¼ ĳ", "Ġ a"])
+    (tmp_path / "tokenizer.json").write_bytes(as_bytes(model, pre_tokenizer=byte_level, decoder=byte_level))
+    printed = run(*command, tmp_path / "tokenizer.json", "-", stdin="１ a").stdout
+    assert "１" in printed and "·a" in printed
+    assert not {"ï", "¼", "ĳ"} & set(printed) and "Ġa" not in printed
+    assert json_lines("encode", tmp_path / "tokenizer.json", "--text", "１")[0]["tokens"] == ["ï¼ĳ"]
+
+
 def test_colour_output_passes_on_no_escape_from_the_text():
     output = run("encode", "nucleotide", "--text", "A\x1b]0;x\x07", color=True).stdout
     assert "\x1b[" in output

@@ -9,6 +9,7 @@ from tests.builders import added, bpe, cut, unigram
 from tests.commands import json_lines, run
 from tests.strategies import POST_PROCESSORS, documents, sides, texts
 from tokenloupe import limits
+from tokenloupe.analysis.corpus import slabs
 from tokenloupe.analysis.corpus.counting import count_batch
 from tokenloupe.analysis.corpus.lookup import lookup_table
 from tokenloupe.analysis.otsl import read_grid
@@ -16,6 +17,7 @@ from tokenloupe.analysis.suggestions import suggest
 from tokenloupe.arrays import Strings
 from tokenloupe.config.find import bundled
 from tokenloupe.config.loaded import Loaded
+from tokenloupe.pipeline import cuts
 from tokenloupe.pipeline.encode import trace_text
 
 per_character = st.fixed_dictionaries(
@@ -61,12 +63,36 @@ def test_the_lookup_table_equals_the_general_path(document, records):
 
 
 def test_a_chromosome_is_counted_by_table_and_skipped_by_name_elsewhere():
-    repeats = limits.RECORD_CHARACTERS // 8 + 1
+    repeats = limits.UNCUT_CHARACTERS // 8 + 1
     fasta = ">chr1\n" + "ACGTacgt" * repeats + "\n>small\nA\n"
     by_table, by_library = json_lines("profile", "nucleotide", "grascii", "-", stdin=fasta)
     assert (by_table["tokens"], by_table["fates"]["unknown"]) == (5 * repeats + 1, 4 * repeats)
     assert (by_library["records"], by_library["characters"]) == (2, 1)
     assert by_library["skipped"]["first"][0]["name"] == "chr1"
+    printed = run("profile", "grascii", "-", stdin=fasta)
+    assert printed.exit_code == 1
+    assert printed.stdout.startswith("grascii skipped 1 of 2 records. Its counts lack:\n  chr1: it has a stretch")
+
+
+@given(documents, st.lists(texts, min_size=1, max_size=6).map(" a ".join))
+def test_a_long_record_counts_in_slabs_as_it_does_whole(document, text):
+    loaded, record = Loaded(json.dumps(document).encode()), Strings.of([text])
+    whole = as_lists(count_batch(loaded, record, use_table=False))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "RECORD_CHARACTERS", 1)
+        patch.setattr(slabs, "SLAB_CHARACTERS", 3)
+        patch.setattr(cuts, "PART_CHARACTERS", 1)
+        assert as_lists(count_batch(loaded, record, use_table=False)) == whole
+
+
+def test_a_record_past_the_limit_of_one_call_is_counted_with_or_without_a_place_to_cut(monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 10)
+    monkeypatch.setattr(limits, "UNCUT_CHARACTERS", 20_000)
+    monkeypatch.setattr(slabs, "SLAB_CHARACTERS", 10_000)
+    document = {"model": bpe("a b ab", ["a b"]), "pre_tokenizer": {"type": "Whitespace"}}
+    records = Strings.of(["ab" * 10_000, "ab " * 30_000, "ab" * 10_001])
+    counts = count_batch(Loaded(json.dumps(document).encode()), records)
+    assert (counts.tokens.tolist(), list(counts.skipped)) == ([10_000, 30_000, 0], [2])
 
 
 def test_one_failing_record_does_not_fail_its_batch():

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,6 +11,7 @@ import click
 from tokenloupe import limits, workers
 from tokenloupe.cli.explained import NOTHING_EXPLAINED, explained_json, explained_lines
 from tokenloupe.cli.input_options import input_options, opened
+from tokenloupe.cli.readable_tokens import readable_trace
 from tokenloupe.cli.terminal import load, remark, show_trace
 from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import Loaded
@@ -45,9 +46,10 @@ class Output:
 @click.option("--explain", is_flag=True, help="Add each stage's output, and the model's steps on each piece.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each record.")
 def encode(tokenizer: str, file: str | None, text: str | None, reading: Reading, explain: bool, as_json: bool) -> None:
-    """Show the tokens of a text or of each record of FILE (- for standard input).
+    """Show the tokens of a text or of each record of FILE.
 
-    Exits with 1 if the library cannot encode one of them.
+    FILE may be - for standard input, a folder, or a quoted pattern. Exits with 1 if the library
+    cannot encode a record, or a row cannot be read.
     """
     if (file is None) == (text is None):
         raise click.UsageError("Give either FILE or --text.")
@@ -56,13 +58,21 @@ def encode(tokenizer: str, file: str | None, text: str | None, reading: Reading,
     if explain and workers.describe(source).dropout:
         source = without_dropout(source)
         remark(DROPOUT_OFF)
-    render = partial(_render_batch, source, Output(reading.prepare, explain, as_json))
+    output = Output(reading.prepare, explain, as_json)
+    if file is None:
+        sys.exit(int(_print_all(source, output, [Record("text", text or "")])))
+    with opened(file, reading, otherwise="text") as reader:
+        any_failed = _print_all(source, output, reader)
+    sys.exit(1 if any_failed or reader.context.left_out else 0)
+
+
+def _print_all(source: Source, output: Output, records: Iterable[Record]) -> bool:
+    """Whether any of them failed."""
     any_failed = False
-    with opened(file, reading, otherwise="text") if file else nullcontext([Record("text", text or "")]) as records:
-        for batch in map_ahead(render, in_batches(records, 200_000, 500)):
-            click.echo("\n".join(output for output, _ in batch))
-            any_failed |= any(failed for _, failed in batch)
-    sys.exit(1 if any_failed else 0)
+    for batch in map_ahead(partial(_render_batch, source, output), in_batches(records, 200_000, 500)):
+        click.echo("\n".join(printed for printed, _ in batch))
+        any_failed |= any(failed for _, failed in batch)
+    return any_failed
 
 
 def _render_batch(source: Source, output: Output, records: list[Record]) -> list[Printed]:
@@ -82,7 +92,7 @@ def _render_batch(source: Source, output: Output, records: list[Record]) -> list
 
 
 def render_records(loaded: Loaded, records: list[Record], output: Output) -> list[Printed]:
-    traces = ((name, trace_text(loaded, prepare(text, output.prepare))) for name, text in records)
+    traces = ((record.name, trace_text(loaded, prepare(record.written, output.prepare))) for record in records)
     return [_render(loaded.description, name, trace, output, loaded) for name, trace in traces]
 
 
@@ -94,7 +104,7 @@ def _render(description: Description, name: str, trace: Trace, output: Output, l
             printed = f"{printed[:-1]}, {explained_json(loaded, trace) if loaded else NOTHING_EXPLAINED}}}"
     else:
         explained = explained_lines(loaded, trace) if loaded and output.explain else ()
-        printed = "\n".join([show_trace(description, name, trace), *explained])
+        printed = "\n".join([show_trace(description, name, readable_trace(description, trace)), *explained])
     return printed, trace.error is not None
 
 

@@ -8,10 +8,11 @@ import click
 
 from tokenloupe import workers
 from tokenloupe.analysis.explanation import explain
+from tokenloupe.cli.readable_tokens import readable_replay, readable_token
 from tokenloupe.cli.terminal import safe
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline.stages import Part
-from tokenloupe.pipeline.trace import Trace
+from tokenloupe.pipeline.trace import Fate, Trace
 from tokenloupe.replay.checked import DISAGREEMENT, Explained, explain_around, explain_piece, explain_pieces
 from tokenloupe.replay.narration import listed, narrate
 from tokenloupe.text import quoted
@@ -53,24 +54,33 @@ def _piece_json(explained: Explained) -> dict[str, Any]:
 
 def explained_lines(loaded: Loaded, trace: Trace) -> Iterator[str]:
     explanation = explain(loaded, trace, length=_SHOWN_CHARACTERS)
+    description = loaded.description
+    byte_level = {step.pointer for step in description.steps if step.kind == "ByteLevel"}
+    in_bytes = False
     for stage in explanation.stages:
+        in_bytes = stage.stage != "decoder" and (in_bytes or stage.pointer in byte_level)
         yield f"{click.style(stage.title, bold=True)}  {click.style(safe(stage.sentence), dim=True)}"
         parts = sorted([*stage.inserted, *(stage.parts or ())], key=lambda part: (part.start, part.end))
         if stage.parts is not None:
-            texts = [part.text for part in parts]
+            texts = [
+                # What is lost or failed is the user's own text, not a token.
+                readable_token(description, part.text, part.id) if in_bytes and part.fate < Fate.LOST else part.text
+                for part in parts
+            ]
             yield "  " + (quoted("".join(texts), 200) if stage.stage in ("normalizer", "decoder") else listed(texts))
     for piece in explanation.pieces[:_SHOWN_PIECES]:
         is_whole = piece.end <= explanation.end
         explained = (
             explain_piece(loaded, piece.text, piece.id) if is_whole else explain_around(loaded, piece, piece.start)
         )
-        replay = explained.replay
+        replay = explained.replay and readable_replay(description, explained.replay)
+        shown = readable_token(description, explained.piece, piece.id)
         yield (
             "\n"
-            + click.style(f"The piece {'' if is_whole else 'that starts '}{quoted(explained.piece)}", bold=True)
+            + click.style(f"The piece {'' if is_whole else 'that starts '}{quoted(shown)}", bold=True)
             + (f" → {replay.ids[:_SHOWN_STEPS]}" if replay and replay.ids else "")
         )
-        sentences = list(narrate(loaded.description, explained.piece, replay)) if replay else [DISAGREEMENT]
+        sentences = list(narrate(description, explained.piece, replay)) if replay else [DISAGREEMENT]
         if len(sentences) > _SHOWN_STEPS:
             sentences[_SHOWN_STEPS - 1 : -1] = [f"… {len(sentences) - _SHOWN_STEPS:,} more steps"]
         yield from (f"  {safe(sentence)}" for sentence in sentences)

@@ -1,18 +1,20 @@
 """Counting one batch of records, in a worker. The records lie end to end as one text."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tokenloupe import limits
+from tokenloupe import limits, workers
 from tokenloupe.analysis.corpus.length_rules import LengthRules, length_rules_of
 from tokenloupe.analysis.corpus.lookup import lookup_table
+from tokenloupe.analysis.corpus.slabs import slabs_of
 from tokenloupe.arrays import Array, Strings, coverage, run_bounds
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError
+from tokenloupe.inputs.records import without_surrogates
 from tokenloupe.pipeline.fates import trace_own, trace_records
-from tokenloupe.pipeline.trace import TROUBLE, Fate
+from tokenloupe.pipeline.trace import TROUBLE, Fate, Trace
 
 LISTED_STRING_LENGTH = 30
 
@@ -50,7 +52,8 @@ def count_batch(loaded: Loaded, texts: Strings, use_table: bool = True) -> Count
     too_long = outside & (lengths > limits.RECORD_CHARACTERS)
 
     counts = Counts.empty(len(texts))
-    counts.skipped = {row: limits.record_too_long(lengths[row]) for row in np.flatnonzero(too_long).tolist()}
+    for row in np.flatnonzero(too_long).tolist():
+        counts.include([row], _in_slabs(loaded, texts.take([row]), length_rules))
     if rows := np.flatnonzero(outside & ~too_long).tolist():
         counts.include(rows, _by_library(loaded, texts.take(rows), length_rules))
     if table and (rows := np.flatnonzero(~outside).tolist()):
@@ -80,11 +83,56 @@ def _by_library(loaded: Loaded, texts: Strings, length_rules: LengthRules) -> Co
     if surplus.any():
         place = np.arange(len(owners)) - (np.cumsum(per_record) - per_record)[owners]
         cut = place < surplus[owners] if length_rules.cuts_left else place >= (per_record - surplus)[owners]
-        fates[coverage(tokens.starts[cut], tokens.ends[cut], len(fates)) & (fates < Fate.TRUNCATED)] = Fate.TRUNCATED
-    ids, uses = np.unique(tokens.ids, return_counts=True)
-    return _summed(
-        texts, length_rules, fates, per_record, Counter(dict(zip(ids.tolist(), uses.tolist(), strict=True))), errors
-    )
+        fates[_truncated(trace, cut)] = Fate.TRUNCATED
+    return _summed(texts, length_rules, fates, per_record, _uses(trace), errors)
+
+
+def _in_slabs(loaded: Loaded, record: Strings, length_rules: LengthRules) -> Counts:
+    text = record.joined
+    slabs = slabs_of(loaded, text)
+    if (longest := max(end - start for start, end in slabs)) > limits.UNCUT_CHARACTERS:
+        return replace(Counts.empty(1), skipped={0: limits.record_cannot_be_cut(longest)})
+    fates, truncated = np.zeros(len(text), np.uint8), np.zeros(len(text), bool)
+    ids: Counter[int] = Counter()
+    errors: dict[int, str] = {}
+    seen = 0
+    # From the end that truncation keeps.
+    for start, end in reversed(slabs) if length_rules.cuts_left else slabs:
+        workers.report(start)
+        trace = trace_own(loaded, text[start:end])[0]
+        if trace.gave_up:
+            return _summed(
+                record,
+                length_rules,
+                np.full_like(fates, Fate.FAILED),
+                np.zeros(1, np.int64),
+                Counter(),
+                {0: trace.error or ""},
+            )
+        if trace.error:
+            errors.setdefault(0, trace.error)
+        count = len(trace.tokens)
+        seen += count
+        if surplus := min(int(length_rules.surplus(np.array(seen))), count):
+            truncated[start:end] = _truncated(
+                trace, slice(surplus) if length_rules.cuts_left else slice(-surplus, None)
+            )
+        fates[start:end] = trace.fates
+        ids += _uses(trace)
+    if not errors:
+        fates[truncated] = Fate.TRUNCATED
+    return _summed(record, length_rules, fates, np.array([seen]), ids, errors)
+
+
+def _truncated(trace: Trace, cut: Array | slice) -> Array:
+    """Which characters have that fate when these tokens are cut off."""
+    covered = coverage(trace.tokens.starts[cut], trace.tokens.ends[cut], len(trace.fates))
+    return covered & (trace.fates < Fate.TRUNCATED)
+
+
+def _uses(trace: Trace) -> Counter[int]:
+    ids, uses = np.unique(trace.tokens.ids, return_counts=True)
+    return Counter(dict(zip(ids.tolist(), uses.tolist(), strict=True)))
 
 
 def _summed(
@@ -100,5 +148,6 @@ def _summed(
         spans = zip(
             starts[runs].tolist(), np.minimum(ends, starts + LISTED_STRING_LENGTH + 1)[runs].tolist(), strict=True
         )
-        strings[fate] = Counter(texts.joined[start:end] for start, end in spans)
+        found = (texts.joined[start:end] for start, end in spans)
+        strings[fate] = Counter(map(without_surrogates, found) if fate == Fate.FAILED else found)
     return Counts(tokens, by_record, length_rules.errors(tokens) | errors, {}, ids, strings)

@@ -15,6 +15,7 @@ from tokenloupe.inputs.preparation import prepare
 from tokenloupe.inputs.reader import Reader, Reading
 from tokenloupe.inputs.record_set import DataFile
 from tokenloupe.inputs.records import Context, Record
+from tokenloupe.inputs.shards import Shards
 from tokenloupe.pipeline.batches import in_batches, map_ahead
 from tokenloupe.pipeline.recovery import recovering
 
@@ -37,7 +38,7 @@ class Survey:
 
 def survey(
     sources: list[Source],
-    reader: Reader,
+    reader: Reader | Shards,
     steps: tuple[str, ...],
     on_progress: Callable[[int, int], None] = lambda *_: None,
 ) -> Survey:
@@ -46,7 +47,7 @@ def survey(
     sample: list[str] = []
 
     def count(records: list[Record]) -> tuple[list[Record], list[Counts]]:
-        texts = Strings.of([record.text for record in records])
+        texts = Strings.of([record.written for record in records])
         return records, [_count(source, texts, steps) for source in sources]
 
     for records, all_counts in map_ahead(count, in_batches(reader, _BATCH_CHARACTERS, _BATCH_RECORDS)):
