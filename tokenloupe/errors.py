@@ -25,7 +25,7 @@ class LibraryError(Exception):
     """The `tokenizers` library raised or panicked. The message is the library's, not for users."""
 
     def __init__(self, message: str, panicked: bool = False) -> None:
-        super().__init__(message)
+        super().__init__(message.removeprefix("Oniguruma error: "))
         self.panicked = panicked
         self.fault: LibraryFault = next(
             (fault for words, fault in _FAULTS.items() if words in message.lower()), "other"

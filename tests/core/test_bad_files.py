@@ -49,12 +49,24 @@ BAD_FILES = [
     (as_bytes(bpe("a b ab", ["a b"], continuing_subword_prefix="##")), "model.continuing_subword_prefix"),
     (as_bytes(LETTERS, normalizer={"type": "Precompiled", "precompiled_charsmap": None}), "precompiled_charsmap"),
     (as_bytes(LETTERS, normalizer={"type": "Precompiled", "precompiled_charsmap": ""}), "precompiled_charsmap"),
-    (as_bytes(LETTERS, normalizer={"type": "Upper"}), "has the type `Upper`"),
+    (as_bytes(LETTERS, normalizer={"type": "Upper"}), "`normalizer.type` is the string `Upper`"),
     (as_bytes(LETTERS, pre_tokenizer=split("(a")), "does not compile"),
     (as_bytes(LETTERS, normalizer=nested(200)), "nests 200 sequences"),
     (as_bytes(LETTERS, added_tokens=[{"id": 0, "content": "a"}]), "`added_tokens[0]` lacks `single_word`"),
-    (as_bytes(LETTERS, truncation=cut(-1)), "`truncation` has"),
+    (as_bytes(LETTERS, truncation=cut(-1)), "`truncation.max_length` is the number -1"),
     (as_bytes(unigram(("a", 0), unk_id=5)), "`model.unk_id` is 5"),
+    (as_bytes(LETTERS).replace(b'"model"', b'"decoder": null, "modle"'), "`modle` should be spelled `model`"),
+    (as_bytes(LETTERS, truncation=cut(1)).replace(b'"stride"', b'"stride": 0, "stride"'), "`stride` twice"),
+    (
+        as_bytes(LETTERS, pre_tokenizer={"type": "Sequence", "pre_tokenizers": []}),
+        "`pre_tokenizer.pre_tokenizers` should be spelled `pretokenizers`",
+    ),
+    (
+        as_bytes(LETTERS, decoder={"type": "Metaspace", "replacement": "_", "add_prefix_space": False}),
+        "`decoder.add_prefix_space` is false",
+    ),
+    (as_bytes(bpe("ï¼ĳ ï¼Ĳ", ["ï¼ĳ ï¼Ĳ"]), pre_tokenizer=BYTE_LEVEL), "makes `１０`, which is missing"),
+    (as_bytes(bpe("ï¼", ["ï¼ ĳ"]), pre_tokenizer=BYTE_LEVEL), "joins `‹EF·BC›` and `‹91›`"),
     (as_bytes(unigram(("a" * 200_000, 0))), "`model.vocab[0]` is a piece of 200,000"),
 ]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tokenloupe.config.hazards import Hazard
+from tokenloupe.config.slips import Slip
 from tokenloupe.config.steps import Json, Stage, Step
 
 ADDED_TOKEN_FLAGS = ("special", "normalized", "single_word", "lstrip", "rstrip")
@@ -40,6 +41,8 @@ class Description:
     translated: bool
     notes: tuple[str, ...]
     """What a reader of any result should know about this file."""
+    misreadings: tuple[Slip, ...] = ()
+    """Mistakes that the library loads without a word. The notes tell of them too."""
 
     def stage(self, stage: Stage) -> list[Step]:
         return [step for step in self.steps if step.stage == stage]

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 from tokenloupe import limits
 from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.parsing import read_document
-from tokenloupe.config.refusal_causes import why_unloadable
+from tokenloupe.config.refusal_causes import find_slips, repeated_field
 from tokenloupe.config.steps import Json
 from tokenloupe.config.translate import Translation, is_format_2, translate
 from tokenloupe.errors import LibraryError, library_call
@@ -26,20 +26,23 @@ def open_tokenizer(data: bytes) -> Opened:
     text, document = read_document(data)
     _check_piece_lengths(document["model"].get("vocab"))
     translation = None
-    if is_format_2(document):
-        try:
-            translation = translate(document)
-        except (KeyError, TypeError, AttributeError, IndexError) as error:
-            what = f"lacks `{error.args[0]}`" if isinstance(error, KeyError) else "has a value of the wrong type"
-            raise Unloadable(f"This file is in format 2.0, but one of its parts {what}.") from None
-        document = translation.document
-        text = json.dumps(document)
     try:
+        if is_format_2(document):
+            translation = translate(document)
         with library_call():
-            return Opened(Tokenizer.from_str(text), document, translation)
-    except LibraryError as error:
-        problem = why_unloadable(document, error)
-    raise translation.relocate(problem) if translation else problem
+            tokenizer = Tokenizer.from_str(json.dumps(translation.document) if translation else text)
+    except (LibraryError, KeyError, TypeError, AttributeError, IndexError):
+        # The translation takes its input on trust.
+        raise _why_unloadable(text, document, translation) from None
+    return Opened(tokenizer, translation.document if translation else document, translation)
+
+
+def _why_unloadable(text: str, document: Json, translation: Translation | None) -> Unloadable:
+    if slip := next(find_slips(document), None) or repeated_field(text):
+        return Unloadable(slip.message, slip.pointer)
+    if translation and (slip := next(find_slips(translation.document), None)):
+        return translation.relocate(Unloadable(slip.message, slip.pointer))
+    return Unloadable("The library refuses this file, though each of its fields has the right type.")
 
 
 def _check_piece_lengths(vocabulary: object) -> None:

@@ -10,9 +10,13 @@ from tokenizers import Tokenizer
 from tokenloupe.config.description import ADDED_TOKEN_FLAGS, AddedToken, Description
 from tokenloupe.config.document import Opened, open_tokenizer
 from tokenloupe.config.hazards import find_hazards
+from tokenloupe.config.misreadings import find_misreadings
 from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Step, flatten
+from tokenloupe.text import counted, quoted
 
 T = TypeVar("T")
+
+_NOTED = 3
 
 _MODEL_SETTINGS = (
     "unk_token",
@@ -87,6 +91,9 @@ def _describe(opened: Opened) -> Description:
         steps = [replace(step, pointer=translation.pointers.get(step.pointer, step.pointer)) for step in steps]
     hazards = tuple(find_hazards(tokenizer, document, steps))
     notes = list(translation.notes) if translation else []
+    misreadings = () if translation else tuple(find_misreadings(document, steps))
+    notes += [slip.message for slip in misreadings[:_NOTED]]
+    notes += _notes_on_alike_tokens(tokenizer, added)
     notes += [f"Take care: {hazard.clause}" for hazard in hazards if hazard.moment == "saving"]
     if dropout := model.settings.get("dropout"):
         notes.append(f"`model.dropout` is {dropout:.3g}, so results vary from call to call. This is one draw.")
@@ -103,7 +110,26 @@ def _describe(opened: Opened) -> Description:
         hazards=hazards,
         translated=translation is not None,
         notes=tuple(notes),
+        misreadings=misreadings,
     )
+
+
+def _notes_on_alike_tokens(tokenizer: Tokenizer, added: tuple[AddedToken, ...]) -> list[str]:
+    groups: dict[str, list[str]] = {}
+    if (normalizer := tokenizer.normalizer) is not None:
+        for token in added:
+            if token.normalized:
+                groups.setdefault(normalizer.normalize_str(token.content), []).append(token.content)
+    alike = [(text, contents) for text, contents in groups.items() if text and len(contents) > 1]
+    if not alike:
+        return []
+    contents = alike[0][1]
+    names = ", ".join(map(quoted, contents[:_NOTED])) + (" and others" if contents[_NOTED:] else "")
+    more = f" The same goes for {counted(len(alike) - 1, 'more group')}." if alike[1:] else ""
+    return [
+        f"The added tokens {names} are alike after normalization, so which of their ids a text gets varies from load"
+        f" to load. This is one draw.{more}"
+    ]
 
 
 def _model_step(tokenizer: Tokenizer, written: Json) -> Step:

@@ -5,7 +5,9 @@ from typing import Any
 import orjson
 
 from tokenloupe.config.load_errors import NotATokenizer
-from tokenloupe.config.steps import Json
+from tokenloupe.config.shapes import misspelled, nearest
+from tokenloupe.config.slips import described
+from tokenloupe.config.steps import SEQUENCE_KEYS, Json
 from tokenloupe.text import quoted
 
 _CONVERT = "`AutoTokenizer.from_pretrained(folder).save_pretrained(out)` in transformers writes a `tokenizer.json`."
@@ -106,5 +108,10 @@ def _other_json(document: Any) -> str:
         )
     if "vocab" in document and ("type" in document or "merges" in document):
         return 'This is only the `model` part of a `tokenizer.json`. Wrap it as `{"model": …}`.'
+    if document.keys() & SEQUENCE_KEYS.keys():
+        if "model" in document:
+            return f"`model` is {described(document['model'])}, but must be an object."
+        stray = nearest("model", document)
+        return misspelled("", stray, "model").message if stray else "The file lacks `model`."
     known = (message for keys, message in _KEYS if keys & document.keys())
     return next(known, "This JSON has no `model` object, so it is no Hugging Face `tokenizer.json`.")

@@ -1,191 +1,151 @@
-"""Why the library refuses to load a document: the field at fault, and what is wrong with it.
+"""Why the library refuses to load a document: the fields at fault, and what is wrong with them.
 
-The library's own message is a parser's, so each part is loaded alone until one is refused.
+The library's own message is a parser's. So each part is loaded alone, and if refused is held against the schema.
 """
 
-import re
+import json
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import tokenizers
 
 from tokenloupe.config.assembly import assemble
-from tokenloupe.config.load_errors import Unloadable
-from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Step, field_name, flatten
-from tokenloupe.config.vocabulary import merged, model_kind, pointer_to
-from tokenloupe.config.wording import known_kinds
+from tokenloupe.config.model_slips import vocabulary_slips
+from tokenloupe.config.schema import FORMAT_1, FORMAT_2, Schema, likeliest_kind
+from tokenloupe.config.shapes import Record, Value, misspelled, nearest
+from tokenloupe.config.slips import Repair, Slip, described, setting, slip_at
+from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Stage, flatten
+from tokenloupe.config.translate import is_format_2
+from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.errors import LibraryError, library_call
-from tokenloupe.text import counted, quoted
+from tokenloupe.text import quoted
 
-_LARGEST_ID = 2**32 - 1
 # Deeper than this, the library's parser gives up.
 _DEEPEST_SEQUENCE = 60
-_STAGES = {"version", "added_tokens", "truncation", "padding", "model", *SEQUENCE_KEYS}
-_REQUIRED = {
-    "Replace": ("pattern", "content"),
-    "Split": ("pattern", "behavior", "invert"),
-    "Prepend": ("prepend",),
-    "Metaspace": ("replacement",),
-    "CharDelimiterSplit": ("delimiter",),
-    "Digits": ("individual_digits",),
-    "ByteLevel": ("add_prefix_space", "trim_offsets"),
-    "BertNormalizer": ("clean_text", "handle_chinese_chars", "lowercase"),
-    "TemplateProcessing": ("single", "pair", "special_tokens"),
-    "BertProcessing": ("sep", "cls"),
-    "RobertaProcessing": ("sep", "cls"),
-    "WordPiece": ("prefix", "cleanup"),
-    "BPEDecoder": ("suffix",),
-    "CTC": ("pad_token", "word_delimiter_token", "cleanup"),
-}
+_ONLY_IN_FORMAT_2 = FORMAT_2.parts.keys() - FORMAT_1.parts.keys()
+_VERSION_2 = Record(
+    {"version": Value("`2.0`, as the file has fields of that format", lambda _: False)}, usual={"version": "2.0"}
+)
 
 
-def why_unloadable(document: Json, error: LibraryError) -> Unloadable:
-    general = Unloadable(f"`model` {_paraphrase(error)}.", "/model")
-    return next(_problems(document), general)
-
-
-def _at(pointer: str, what: str) -> Unloadable:
-    return Unloadable(f"`{field_name(pointer)}` {what}.", pointer)
-
-
-def _problems(document: Json) -> Iterator[Unloadable]:
-    if document.get("version", "1.0") != "1.0":
-        yield _at("/version", f"is {quoted(str(document['version']))}, and only the strings 1.0 and 2.0 are known")
-    for key in sorted(document.keys() - _STAGES):
-        yield Unloadable(f"The library takes no top-level field named {quoted(key)}.", pointer_to(key))
+def find_slips(document: Json) -> Iterator[Slip]:
+    """In a document that does not load."""
+    schema = FORMAT_2 if is_format_2(document) else FORMAT_1
+    if schema is FORMAT_1 and document.keys() >= _ONLY_IN_FORMAT_2:
+        yield from _VERSION_2.slips(document, "")
+        return
+    known = schema.parts.keys() | schema.kinds.keys()
+    strays = [key for key in document if key not in known] if schema is FORMAT_1 else []
+    for key in strays:
+        if meant := nearest(key, known - document.keys()):
+            yield misspelled("", key, meant)
+        else:
+            removal = Repair(f"Remove {quoted(key)}.", [{"op": "remove", "path": pointer_to(key)}])
+            yield Slip(pointer_to(key), f"The library takes no top-level field named {quoted(key)}.", removal)
+    for key, shape in schema.parts.items():
+        if key in document and _refuses(schema, key, document[key]):
+            yield from Record({key: shape}, usual={"version": "1.0", "added_tokens": []}).slips(document, "")
     for stage in SEQUENCE_KEYS:
-        if not isinstance(document.get(stage), dict | None):
-            yield _at(f"/{stage}", "must be an object or null")
-        for step in flatten(stage, document.get(stage)):
-            if step.pointer.count("/") > 2 * _DEEPEST_SEQUENCE:
-                yield _at(
-                    f"/{stage}",
-                    f"nests {step.pointer.count('/') // 2} sequences, which is deeper than the library reads",
-                )
-            if error := _refusal(**{stage: step.settings}):
-                yield _step_problem(step, error)
-    added = document.get("added_tokens")
-    if isinstance(added, list) and _refusal(added_tokens=added):
-        for index, token in enumerate(added):
-            if error := _refusal(added_tokens=[token]):
-                yield _at(f"/added_tokens/{index}", _paraphrase(error))
-    for key in sorted(_STAGES & document.keys() - {"model"}):
-        if error := _refusal(**{key: document[key]}):
-            yield _at(f"/{key}", _paraphrase(error))
-    yield from _model_problems(document["model"])
+        depth = max((step.pointer.count("/") // 2 for step in flatten(stage, document.get(stage))), default=0)
+        if depth > _DEEPEST_SEQUENCE:
+            yield slip_at(f"/{stage}", f"nests {depth} sequences, which is deeper than the library reads")
+        elif document.get(stage) is not None:
+            yield from _step_slips(schema, stage, document[stage], f"/{stage}")
+    if _refuses(schema, "model", document["model"]):
+        yield from model_slips(schema, document)
 
 
-def _refusal(**stages: Any) -> LibraryError | None:
+def repeated_field(text: str) -> Slip | None:
+    """The library refuses a field that an object has twice, where Python takes the later."""
+    repeated: list[str] = []
+
+    def note_repeats(members: list[tuple[str, Any]]) -> None:
+        if not all(type(value) is int for _, value in members) or any(key == "type_id" for key, _ in members):
+            repeated.extend(key for key, count in Counter(key for key, _ in members).items() if count > 1)
+
+    json.loads(text, object_pairs_hook=note_repeats)
+    return Slip("", f"One object in the file has the field {quoted(repeated[0])} twice.") if repeated else None
+
+
+def _refuses(schema: Schema, key: str, value: Any) -> bool:
+    """The library cannot be asked about format 2.0, so there every part is suspected."""
+    if schema is FORMAT_2:
+        return True
     try:
         with library_call():
-            assemble(**stages)
-    except LibraryError as error:
-        return error
-    return None
+            assemble(**{key: value})
+    except LibraryError:
+        return True
+    return False
 
 
-def _paraphrase(error: LibraryError) -> str:
-    message = "" if error.panicked else str(error)
-    if found := re.search(r"missing field `(\w+)`", message):
-        return f"lacks `{found[1]}`"
-    if found := re.search(r"unknown variant `(.*?)`, expected (.*?)(?: at line|$)", message):
-        return f"has the value {quoted(found[1])} where the library expects {found[2]}"
-    if found := re.search(r"invalid (?:type|value): (.*?), expected (.*?)(?: at line|$)", message):
-        expected = "a whole number, 0 or more" if found[2] in ("usize", "u32") else found[2]
-        return f"has {found[1][:60]} where the library expects {expected}"
-    return "has a setting that is missing or of the wrong type"
+def model_slips(schema: Schema, document: Json) -> Iterator[Slip]:
+    model, kinds = document["model"], schema.kinds["model"]
+    kind = model["type"] if "type" in model else likeliest_kind(kinds, model) or "BPE"
+    if not isinstance(kind, str) or kind not in kinds:
+        yield _type_slip(kinds, model, "/model")
+    else:
+        yield from list(kinds[kind].slips(model, "/model")) or vocabulary_slips(document, kind)
 
 
-def _step_problem(step: Step, error: LibraryError) -> Unloadable:
-    settings, kinds = step.settings, known_kinds(step.stage)
-    if step.kind not in kinds:
-        return _at(step.pointer, f"has the type {quoted(str(step.kind))}, and the library knows {', '.join(kinds)}")
-    if step.kind == "Precompiled":
-        state = "damaged" if settings.get("precompiled_charsmap") else "null or empty"
-        return _at(f"{step.pointer}/precompiled_charsmap", f"is {state}, so the Precompiled normalizer has no table")
-    if missing := [key for key in _REQUIRED.get(step.kind, ()) if key not in settings]:
-        return _at(step.pointer, f"({step.kind}) lacks " + " and ".join(f"`{key}`" for key in missing))
-    pattern = settings.get("pattern", {"String": ""})
-    if not isinstance(pattern, dict) or not isinstance(pattern.get("String", pattern.get("Regex")), str):
-        return _at(f"{step.pointer}/pattern", 'must be `{"String": "…"}` or `{"Regex": "…"}`')
-    if "Regex" in pattern:
+def _step_slips(schema: Schema, stage: Stage, step: Any, pointer: str) -> Iterator[Slip]:
+    if not isinstance(step, dict):
+        yield slip_at(pointer, f"is {described(step)}, but must be an object with a `type`")
+        return
+    if not _refuses(schema, stage, step):
+        return
+    kinds, kind = schema.kinds[stage], step.get("type")
+    # Older files leave out the types that the library can tell from the fields.
+    likeliest = likeliest_kind(kinds, step)
+    if "type" not in step and likeliest and _refuses(schema, stage, step | {"type": likeliest}) and schema is FORMAT_1:
+        kind = likeliest
+    if not isinstance(kind, str) or kind not in kinds:
+        yield _type_slip(kinds, step, pointer)
+    elif kind == "Precompiled" and "precompiled_charsmap" in step:
+        if schema is FORMAT_1:
+            yield _table_slip(step, pointer)
+    elif slips := list(kinds[kind].slips(step, pointer)):
+        yield from slips
+    elif kind == "Sequence":
+        for index, inner in enumerate(step[SEQUENCE_KEYS[stage]]):
+            yield from _step_slips(schema, stage, inner, f"{pointer}/{SEQUENCE_KEYS[stage]}/{index}")
+    elif schema is FORMAT_1:
+        yield _value_slip(step, pointer)
+
+
+def _type_slip(kinds: dict[str, Record], written: Json, pointer: str) -> Slip:
+    choices, here = f"the library knows {', '.join(kinds)}", f"{pointer}/type"
+    likeliest = likeliest_kind(kinds, written)
+    if "type" not in written:
+        if stray := next((key for key in written if nearest(key, ["type"])), None):
+            return misspelled(pointer, stray, "type")
+        return slip_at(pointer, f"lacks `type`; {choices}", setting(here, likeliest) if likeliest else None)
+    kind = written["type"]
+    meant = (nearest(kind, kinds, 0.8) if isinstance(kind, str) else None) or likeliest
+    return slip_at(here, f"is {described(kind)}, and {choices}", setting(here, meant) if meant else None)
+
+
+def _table_slip(step: Json, pointer: str) -> Slip:
+    state = "damaged" if step["precompiled_charsmap"] else "null or empty"
+    in_sequence = pointer.rpartition("/")[2].isdigit()
+    # An empty sequence keeps the places of the steps after it, which other repairs may point to.
+    nothing = {"type": "Sequence", "normalizers": []} if in_sequence else None
+    removal = Repair("Remove the normalizer that has no table.", setting(pointer, nothing).patch)
+    return slip_at(
+        f"{pointer}/precompiled_charsmap", f"is {state}, so the Precompiled normalizer has no table", removal
+    )
+
+
+def _value_slip(step: Json, pointer: str) -> Slip:
+    """For a step whose fields all have the right shape."""
+    if isinstance(pattern := step.get("pattern"), dict) and isinstance(regex := pattern.get("Regex"), str):
         try:
             with library_call():
-                tokenizers.Regex(pattern["Regex"])
+                tokenizers.Regex(regex)
         except LibraryError as invalid:
-            cause = str(invalid).removeprefix("Oniguruma error: ")
-            return _at(
-                f"{step.pointer}/pattern",
-                f"is the regex {quoted(pattern['Regex'], 60)}, which does not compile: {cause}",
-            )
-    return _at(step.pointer, f"({step.kind}) {_paraphrase(error)}")
-
-
-def _model_problems(model: Json) -> Iterator[Unloadable]:
-    kind, vocabulary = model_kind(model), model.get("vocab")
-    if kind not in known_kinds("model"):
-        yield _at("/model/type", f"is {quoted(kind)}, and the library knows {', '.join(known_kinds('model'))}")
-    if not isinstance(vocabulary, list if kind == "Unigram" else dict):
-        yield _at(
-            "/model/vocab",
-            "must be " + ("a list of [piece, score]" if kind == "Unigram" else "an object of tokens and ids"),
-        )
-    elif isinstance(vocabulary, list):
-        for index, entry in enumerate(vocabulary):
-            if not isinstance(entry, list) or list(map(type, entry)) not in ([str, float], [str, int]):
-                yield _at(f"/model/vocab/{index}", "is not a [piece, score] pair")
-        if isinstance(model.get("unk_id"), int) and not 0 <= model["unk_id"] < len(vocabulary):
-            yield _at(
-                "/model/unk_id",
-                f"is {model['unk_id']}, but the vocabulary has {counted(len(vocabulary), 'entry', 'entries')}",
-            )
-    else:
-        for token, token_id in vocabulary.items():
-            if type(token_id) is not int or not 0 <= token_id <= _LARGEST_ID:
-                message = (
-                    f"`model.vocab` gives {quoted(token)} the id {quoted(str(token_id))}, which is no whole number from"
-                    f" 0 to {_LARGEST_ID:,}."
-                )
-                yield Unloadable(message, pointer_to("model", "vocab", token))
-        if kind == "BPE":
-            yield from _bpe_problems(model, vocabulary)
-
-
-def _bpe_problems(model: Json, vocabulary: Json) -> Iterator[Unloadable]:
-    if isinstance(model.get("dropout"), int | float) and not 0 <= model["dropout"] <= 1:
-        yield _at("/model/dropout", f"is {model['dropout']}, and must be from 0 to 1")
-    if not isinstance(model.get("merges"), list):
-        yield _at("/model/merges", "is missing; a BPE model needs the list, even if it is empty")
-    elif broken := broken_merges(model, vocabulary):
-        index, what = next(iter(broken.items()))
-        others = f". The same goes for {counted(len(broken) - 1, 'more merge')}" if len(broken) > 1 else ""
-        yield _at(f"/model/merges/{index}", what + others)
-    elif len(set(map(type, model["merges"]))) > 1:
-        yield _at("/model/merges", 'mixes the spellings `"a b"` and `["a", "b"]`')
-
-
-def broken_merges(model: Json, vocabulary: Json) -> dict[int, str]:
-    """The index of each merge that the library refuses, with what is wrong."""
-    prefix = model.get("continuing_subword_prefix")
-    prefix = prefix if isinstance(prefix, str) else ""
-    broken = {}
-    for index, merge in enumerate(model["merges"]):
-        if isinstance(merge, str) and merge.startswith("#version"):
-            continue
-        pair = merge.split(" ") if isinstance(merge, str) else merge
-        if not isinstance(pair, list) or list(map(type, pair)) != [str, str]:
-            broken[index] = f"is {quoted(str(merge))}, which is not two tokens"
-        elif missing := [token for token in pair if token not in vocabulary]:
-            broken[index] = (
-                f"joins {quoted(pair[0])} and {quoted(pair[1])}, but {quoted(missing[0])} is missing from `model.vocab`"
-            )
-        elif len(pair[1].encode()) < len(prefix.encode()) or merged(pair[0], pair[1], prefix) not in vocabulary:
-            broken[index] = (
-                f"makes {quoted(merged(pair[0], pair[1], prefix))}, which is missing from `model.vocab`"
-                if pair[1].startswith(prefix)
-                else (
-                    f"has {quoted(pair[1])} on its right, which lacks the `model.continuing_subword_prefix`"
-                    f" {quoted(prefix)}"
-                )
-            )
-    return broken
+            return slip_at(f"{pointer}/pattern", f"is the regex {quoted(regex, 60)}, which does not compile: {invalid}")
+    if step.get("add_prefix_space") is False and step.get("prepend_scheme") != "never":
+        what = "is false, which the library takes only beside a `prepend_scheme` of `never`"
+        return slip_at(f"{pointer}/add_prefix_space", what, setting(f"{pointer}/prepend_scheme", "never"))
+    return slip_at(pointer, "is refused by the library, though each of its fields has the right type")

@@ -120,12 +120,12 @@ def _template(settings: Json, document: Json) -> Json:
 def _add_piece_normalizer(settings: Json | None, stages: dict[Stage, list[Step]], result: Translation) -> None:
     if settings is None:
         return
-    if settings.get("type") not in ("Metaspace", "PrefixSpace"):
+    if settings["type"] not in ("Metaspace", "PrefixSpace"):
         message = (
-            f"`piece_normalizer` is {quoted(str(settings.get('type')))}, which changes ids and has no counterpart in"
+            f"`piece_normalizer.type` is {quoted(str(settings['type']))}, which changes ids and has no counterpart in"
             " 0.23."
         )
-        raise Unloadable(message, "/piece_normalizer")
+        raise Unloadable(message, "/piece_normalizer/type")
     metaspace = {
         "type": "Metaspace",
         "replacement": settings.get("replacement", "▁" if settings["type"] == "Metaspace" else " "),

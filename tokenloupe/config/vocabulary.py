@@ -1,5 +1,6 @@
 """Reading the vocabulary and merges of a document, whichever way they are written."""
 
+import re
 from collections.abc import Iterable
 
 from tokenloupe.config.steps import Json
@@ -12,17 +13,24 @@ BYTE_CHARACTERS = {byte: chr(byte) for byte in _PRINTABLE} | {
 """The character that ByteLevel writes for each byte."""
 UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 """The bytes that can occur in UTF-8."""
+_CHARACTER_BYTES = {character: byte for byte, character in BYTE_CHARACTERS.items()}
+_UNDECODED = re.compile("[\udc80-\udcff]+")
 
 
-def model_kind(model: Json) -> str:
-    """The model's type, which older files leave for the library to guess."""
-    if "type" in model:
-        return str(model["type"])
-    if "merges" in model:
-        return "BPE"
-    if isinstance(model.get("vocab"), list):
-        return "Unigram"
-    return "WordPiece" if "max_input_chars_per_word" in model else "WordLevel"
+def spelled_bytes(spelling: str) -> bytes | None:
+    """The bytes that a byte-level token stands for, or None if it is not spelled in that alphabet."""
+    known = all(character in _CHARACTER_BYTES for character in spelling)
+    return bytes(map(_CHARACTER_BYTES.__getitem__, spelling)) if known else None
+
+
+def readable_bytes(spelling: str) -> str:
+    """What a byte-level token means: ï¼ĳ is １, and part of a character is written as bytes, ‹EF BC›."""
+    if (meant := spelled_bytes(spelling)) is None:
+        return spelling
+    return _UNDECODED.sub(
+        lambda match: "‹" + match[0].encode(errors="surrogateescape").hex(" ").upper() + "›",
+        meant.decode(errors="surrogateescape"),
+    )
 
 
 def model_entries(model: Json) -> Iterable[tuple[str, int]]:

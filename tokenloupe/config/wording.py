@@ -150,7 +150,3 @@ ABSENT = {
 def what_it_does(step: Step) -> str:
     sentence = _SENTENCES[step.stage].get(step.kind, "")
     return sentence if isinstance(sentence, str) else sentence(step.settings)
-
-
-def known_kinds(stage: str) -> list[str]:
-    return list(_SENTENCES[stage])

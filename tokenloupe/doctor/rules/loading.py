@@ -1,75 +1,88 @@
-"""Whether the libraries take the file at all."""
+"""Whether the libraries take the file at all, and as it is written."""
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
 
 import jsonpatch
 
 from tokenloupe.analysis.vocabulary.entries import missing_byte_tokens
-from tokenloupe.config.description import ADDED_TOKEN_FLAGS
 from tokenloupe.config.document import open_tokenizer
 from tokenloupe.config.load_errors import Unloadable
-from tokenloupe.config.refusal_causes import broken_merges
+from tokenloupe.config.refusal_causes import find_slips
+from tokenloupe.config.releases import release_needs
+from tokenloupe.config.slips import Repair
 from tokenloupe.config.steps import Json
 from tokenloupe.doctor.examined import Examined
-from tokenloupe.doctor.findings import Finding, Fix, Patch, rule
-from tokenloupe.doctor.patches import add_entries, drop_step, put, remove
+from tokenloupe.doctor.findings import Finding, Fix, Patch, Severity, rule
+from tokenloupe.doctor.patches import add_entries
+from tokenloupe.text import counted
 
-_MOST_REPAIRS = 8
+_MOST_ROUNDS = 8
+_SUMMARIES = 3
+
+
+def _as_fix(repair: Repair | None) -> Fix | None:
+    return Fix(repair.summary, repair.patch) if repair else None
 
 
 @rule("The library loads the file")
 def does_not_load(document: Json | None, problem: Unloadable) -> Iterator[Finding]:
     """The `tokenizers` library refuses the file, or panics on it. Nothing else can be checked until it loads.
-    The fix removes merges that cannot be made, and fills in or removes what is incomplete."""
-    yield Finding("error", str(problem), problem.pointer, fix=_repair(document, problem) if document else None)
+    The fix corrects misspelled keys and wrong types, fills in what is incomplete, and puts back deleted entries or
+    removes the merges that need them."""
+    yield Finding("error", str(problem), problem.pointer, fix=_repair(document) if document else None)
 
 
-def _repair(document: Json, problem: Unloadable) -> Fix | None:
-    """Mend one cause after another. There is no fix unless the file loads in the end."""
+def _repair(document: Json) -> Fix | None:
+    """In rounds, since one slip can hide another. There is no fix unless the file loads in the end."""
     patch: Patch = []
-    summaries = []
-    for _ in range(_MOST_REPAIRS):
-        if (step := _mend(document, problem.pointer)) is None:
+    summaries: dict[str, None] = {}
+    for _ in range(_MOST_ROUNDS):
+        if not (repairs := [slip.repair for slip in find_slips(document) if slip.repair]):
             return None
-        patch += step.patch
-        summaries.append(step.summary)
-        document = jsonpatch.apply_patch(document, step.patch)
-        try:
+        operations = [operation for repair in repairs for operation in repair.patch]
+        patch += operations
+        summaries |= dict.fromkeys(repair.summary for repair in repairs)
+        document = jsonpatch.apply_patch(document, deepcopy(operations))
+        with suppress(Unloadable):
             open_tokenizer(json.dumps(document).encode())
-        except Unloadable as next_problem:
-            problem = next_problem
-        else:
-            return Fix(" ".join(dict.fromkeys(summaries)), patch)
+            more = len(summaries) - _SUMMARIES
+            rest = f" Make {counted(more, 'more repair')}." if more > 0 else ""
+            return Fix(" ".join(list(summaries)[:_SUMMARIES]) + rest, patch)
     return None
 
 
-def _mend(document: Json, pointer: str) -> Fix | None:
-    model = document["model"]
-    if pointer.startswith("/model/merges/"):
-        prefix = model.get("continuing_subword_prefix")
-        if prefix and not broken_merges(model | {"continuing_subword_prefix": None}, model["vocab"]):
-            return Fix(
-                "Clear the prefix, which the merges do not use.", [put("/model/continuing_subword_prefix", None)]
-            )
-        return Fix(
-            "Remove the merges that cannot be made.",
-            [remove(f"/model/merges/{index}") for index in reversed(broken_merges(model, model["vocab"]))],
-        )
-    if pointer == "/model/merges" and "merges" not in model:
-        return Fix("Add an empty list of merges.", [put(pointer, [])])
-    if pointer.endswith("/precompiled_charsmap"):
-        return Fix("Remove the normalizer that has no table.", [drop_step(pointer.rpartition("/")[0])])
-    if pointer.startswith("/added_tokens/"):
-        tokens = [(index, token) for index, token in enumerate(document["added_tokens"]) if isinstance(token, dict)]
-        patch = [
-            put(f"/added_tokens/{index}/{flag}", False)
-            for index, token in tokens
-            for flag in ADDED_TOKEN_FLAGS
-            if flag not in token
-        ]
-        return Fix("Give the added tokens the flags that they lack, switched off.", patch) if patch else None
-    return None
+@rule("The library reads the file as it is written")
+def silently_misread(examined: Examined) -> Iterator[Finding]:
+    """The library guesses the type of a model that has no `type`, and of every post-processor, so one wrong field
+    makes it load another kind without a word. It also ignores a misspelled optional key. Other findings may only
+    follow from this one. The fix corrects the field."""
+    for slip in examined.description.misreadings:
+        severity: Severity = "error" if slip.pointer.split("/")[1] == "model" else "warning"
+        yield Finding(severity, slip.message, slip.pointer, fix=_as_fix(slip.repair))
+
+
+@rule("Nothing is spelled in a way that only newer releases read")
+def newer_spelling(examined: Examined) -> Iterator[Finding]:
+    """Projects often pin an older `tokenizers`, mostly through `transformers`. It refuses some spellings that newer
+    releases save, such as merges as pairs. The fix writes the older spelling, which means the same."""
+    yield from (finding for finding in _release_findings(examined) if finding.fix)
+
+
+@rule("No setting needs a newer release than 0.13.3")
+def needs_newer_library(examined: Examined) -> Iterator[Finding]:
+    """An older `tokenizers` refuses a step that came later, or ignores a later setting and gives other ids. There is
+    no older spelling, so whoever loads the file needs the release that is named."""
+    yield from (finding for finding in _release_findings(examined) if not finding.fix)
+
+
+def _release_findings(examined: Examined) -> Iterator[Finding]:
+    for need in release_needs(examined.original):
+        outcome = "refuses this file" if need.refused else "ignores that, and can give other ids"
+        message = f"{need.clause}, so `tokenizers` before {need.release} {outcome}."
+        yield Finding("advice", message, need.pointer, fix=_as_fix(need.repair))
 
 
 @rule("Nothing known keeps `tokenizers` 1.x from loading it")
