@@ -1,124 +1,135 @@
-// The text box. A browser lays a long text out slowly, so the box then holds only a window of it:
-// the text is before + the box's value + after.
+// The text box: edits, the clipboard and undo. Of a long text the textarea holds only a window (see text-window.js).
 
+import { watchGestures } from "./box-gestures.js";
+import { BoxView } from "./box-view.js";
 import { element } from "./dom.js";
-import { countCodePoints, unitIndex } from "./draft.js";
+import { countCodePoints, unitIndex } from "./text-units.js";
+import { LONG_TEXT } from "./text-window.js";
 
-const LONG_TEXT = 20_000;
-const WINDOW = 1_000;
 const UNDO_STEPS = 200;
 const UNDO_PAUSE_MS = 700;
-// A textarea turns CR into LF. This stands for it instead, and one backspace deletes it.
-const CR_STAND_IN = "\u240D\uFE0E";
-
-const toBox = (text) => text.replaceAll("\r", CR_STAND_IN);
-const fromBox = (value) => value.replaceAll(CR_STAND_IN, "\r");
-const splitsPair = (text, index) => text.codePointAt(index - 1) > 0xffff;
+const LINE_BREAKS = ["insertLineBreak", "insertParagraph"];
 
 export class Editor {
-  #before = "";
-  #after = "";
+  #view;
   #lastInput = { time: 0, type: "" };
 
-  /** `listener` has onEdit and onRefusal. */
-  constructor(host, data, draft, listener) {
-    Object.assign(this, { data, draft, listener });
+  /**
+   * `data` has limit and tooLong; `buffer` has text, edit, undo, redo and selection;
+   * `listener` has onEdit and onRefusal.
+   */
+  constructor(host, data, buffer, listener) {
+    Object.assign(this, { data, buffer, listener });
     const box = element("textarea");
     Object.assign(box, { rows: 1, spellcheck: false, disabled: true, placeholder: "Type or paste a text" });
     box.dataset.testid = "editor";
     box.setAttribute("aria-label", host.dataset.editor);
     for (const name of ["autocapitalize", "autocomplete", "autocorrect"]) box.setAttribute(name, "off");
     this.box = box;
-    this.note = element("p", "tl-muted tl-window-note");
-    host.append(box, this.note);
+    this.#view = new BoxView(host, box);
+    watchGestures(box, this.#view);
 
     box.addEventListener("beforeinput", (event) => this.#beforeInput(event));
     box.addEventListener("input", () => this.#input());
-    box.addEventListener("paste", (event) => this.#insert(event, event.clipboardData.getData("text/plain")));
+    box.addEventListener("compositionstart", () => this.#startComposing());
+    box.addEventListener("compositionend", () => {
+      this.#view.composing = false;
+    });
+    box.addEventListener("paste", (event) => this.#paste(event));
     box.addEventListener("keydown", (event) => this.#keyDown(event));
     box.addEventListener("copy", (event) => this.#copy(event));
-    box.addEventListener("cut", (event) => this.#copy(event) && this.#insert(event, "", true));
-    if (draft.text === null) this.#showWindowNote();
-    else this.#show(draft.text, 0);
+    box.addEventListener("cut", (event) => this.#copy(event) && this.#insert(""));
+    if (buffer.text !== null) this.#show(buffer.text, 0);
   }
 
-  /** Take a text from the server. Undo brings the user's own back. */
+  /** Whether the box holds only a part of the text. */
+  get isLong() {
+    return this.#view.window.isPartial;
+  }
+
+  /** Take a text from elsewhere. Undo brings the user's own back. */
   replace(text) {
-    if (text === this.draft.text) return;
-    if (this.draft.text !== null) this.#remember();
-    this.draft.text = text;
-    this.draft.selection = null;
+    if (text === this.buffer.text) return;
+    if (this.buffer.text !== null) this.#remember();
+    this.buffer.text = text;
+    this.buffer.selection = null;
     this.#show(text, 0);
   }
 
-  /** Bring a position of a long text into the box, so that it can be edited. */
-  reveal(position) {
-    if (this.#before || this.#after) this.#show(this.draft.text, unitIndex(this.draft.text, position));
+  /** Select a stretch, given in code points, and bring it into sight. The keyboard moves here only with `focus`. */
+  mark(start, end, { focus = false } = {}) {
+    const { text } = this.#view.window;
+    const [first, last] = [start, end].map((position) => unitIndex(text, position));
+    if (focus) this.box.focus({ preventScroll: true });
+    this.#view.select(first, last, first);
   }
 
   #show(text, caret) {
-    let start = text.length > LONG_TEXT ? Math.max(0, Math.min(caret - 100, text.length - WINDOW)) : 0;
-    let end = text.length > LONG_TEXT ? start + WINDOW : text.length;
-    if (splitsPair(text, start)) start -= 1;
-    if (splitsPair(text, end)) end += 1;
-    this.#before = text.slice(0, start);
-    this.#after = text.slice(end);
-    this.box.value = toBox(text.slice(start, end));
-    this.box.disabled = false;
-    const at = toBox(text.slice(start, caret)).length;
-    this.box.setSelectionRange(at, at);
-    this.box.scrollTop = caret === text.length ? this.box.scrollHeight : 0;
-    this.#showWindowNote();
+    this.#view.composing = false;
+    this.#view.reset(text, caret);
   }
 
-  #showWindowNote() {
-    this.note.hidden = !(this.#before || this.#after);
-    const side = this.#before && this.#after ? "a part" : this.#after ? "the start" : "the end";
-    this.note.textContent = `The box shows ${side} of this long text. Click a span to edit there; select all to replace it.`;
-  }
-
-  /** The selection as indices into the whole text. Selecting the whole box means the whole text. */
-  #selection() {
-    const { value, selectionStart, selectionEnd } = this.box;
-    if (value && selectionEnd - selectionStart === value.length) return [0, this.draft.text.length];
-    return [selectionStart, selectionEnd].map((at) => this.#before.length + fromBox(value.slice(0, at)).length);
+  /** The window, with its selection up to date. The browser reports a change of that only later. */
+  get #window() {
+    this.#view.follow();
+    return this.#view.window;
   }
 
   #beforeInput(event) {
     const type = event.inputType;
     if (type.startsWith("history")) return this.#travel(event, type === "historyUndo");
-    if (event.cancelable) this.#insert(event, event.data ?? "");
-    if (event.defaultPrevented) return;
-    const [start, end] = this.#selection();
+    const [start, end] = this.#window.range;
+    const inserted = LINE_BREAKS.includes(type) ? "\n" : (event.data ?? "");
+    if (event.cancelable && this.#needsOwnInsert(inserted)) {
+      event.preventDefault();
+      this.#insert(inserted);
+      this.#lastInput = { time: event.timeStamp, type };
+      return;
+    }
     const last = this.#lastInput;
     const continues = type === last.type && (event.isComposing || event.timeStamp - last.time < UNDO_PAUSE_MS);
     if (!continues || (end > start && !event.isComposing)) this.#remember();
     this.#lastInput = { time: event.timeStamp, type };
-    if (end - start === this.draft.text.length) {
-      this.#before = "";
-      this.#after = "";
-      this.#showWindowNote();
-    }
   }
 
   #input() {
-    const text = this.#before + fromBox(this.box.value) + this.#after;
-    if (!this.#accepts(text)) return this.#show(this.draft.text, 0);
+    // Not `#window`: the box's selection is already that of the new value.
+    const { window } = this.#view;
+    const text = window.edited(this.box.value);
+    if (!this.#accepts(text)) return this.#show(window.text, window.focus);
+    this.#view.accept(text);
     this.#commit(text);
-    // An emptied window moves on to what is left, which could otherwise not be reached.
-    if (text && !this.box.value) this.#show(text, this.#before.length);
   }
 
-  /** Insert text ourselves where the browser would be slow or would alter it. */
-  #insert(event, inserted, always = false) {
-    if (!always && inserted.length <= LONG_TEXT && !inserted.includes("\r")) return;
+  /** A composition cannot be taken over, so a selection that is out of the browser's reach goes first. */
+  #startComposing() {
+    const window = this.#window;
+    if (!window.holdsSelection && window.anchor !== window.focus) {
+      this.#insert("");
+      this.#lastInput.type = "insertCompositionText";
+    } else if (!window.holdsSelection) this.#view.makeRoom();
+    this.#view.composing = true;
+  }
+
+  #paste(event) {
+    const pasted = event.clipboardData.getData("text/plain");
+    if (!this.#needsOwnInsert(pasted)) return;
     event.preventDefault();
-    const [start, end] = this.#selection();
-    const text = this.draft.text.slice(0, start) + inserted + this.draft.text.slice(end);
+    if (pasted) this.#insert(pasted);
+  }
+
+  /** Where the browser would be slow, would alter the text, or cannot see all of the selection. */
+  #needsOwnInsert(inserted) {
+    return inserted.length > LONG_TEXT || inserted.includes("\r") || !this.#window.holdsSelection;
+  }
+
+  #insert(inserted) {
+    const window = this.#window;
+    const text = window.replaced(inserted);
     if (!this.#accepts(text)) return;
     this.#remember();
     this.#commit(text);
-    this.#show(text, start + inserted.length);
+    this.#show(text, window.range[0] + inserted.length);
   }
 
   #accepts(text) {
@@ -134,15 +145,17 @@ export class Editor {
   }
 
   #commit(text) {
-    this.draft.edit(text);
+    this.buffer.edit(text);
     this.listener.onEdit();
   }
 
   #copy(event) {
-    const [start, end] = this.#selection();
-    event.clipboardData.setData("text/plain", this.draft.text.slice(start, end));
+    const { text, range } = this.#window;
+    const selected = text.slice(...range);
+    if (!selected) return false;
+    event.clipboardData.setData("text/plain", selected);
     event.preventDefault();
-    return end > start;
+    return true;
   }
 
   #keyDown(event) {
@@ -152,10 +165,10 @@ export class Editor {
     }
   }
 
-  // The browser's own history ends whenever a script sets the value, so the draft keeps one.
+  // The browser's own history ends whenever a script sets the value, so the buffer keeps one.
   #remember() {
-    const { undo, redo, text } = this.draft;
-    undo.push({ text, caret: this.#selection()[1] });
+    const { undo, redo, text } = this.buffer;
+    undo.push({ text, caret: this.#window.range[1] });
     undo.splice(0, undo.length - UNDO_STEPS);
     redo.length = 0;
     this.#lastInput.type = "";
@@ -163,10 +176,10 @@ export class Editor {
 
   #travel(event, backwards) {
     event.preventDefault();
-    const { undo, redo } = this.draft;
+    const { undo, redo } = this.buffer;
     const [from, to] = backwards ? [undo, redo] : [redo, undo];
     if (!from.length) return;
-    to.push({ text: this.draft.text, caret: this.#selection()[1] });
+    to.push({ text: this.buffer.text, caret: this.#window.range[1] });
     const { text, caret } = from.pop();
     this.#lastInput.type = "";
     this.#commit(text);
