@@ -54,6 +54,9 @@ def workbook(**sheets):
         ("My peptides\n\npep\nACD\nKLM\n", "pep"),
         ("Sequences\n\npeptide\nACD\nKLM\n", "peptide"),
         ("Sequences\nid,aa\n1,ACD\n2,KLM\n", "aa"),
+        ("a,b\n1,x;text\n2,y;z\n", "b"),
+        ("review\ntext, more\nfoo, bar\n", "review"),
+        ("# Made in May\n# Source: us\ntext\nACD\n", "text"),
         ("Report\n\nid;aa\n1;ACD\n", "aa"),
     ],
 )
@@ -139,6 +142,9 @@ def test_a_json_array_reads_the_same_wherever_a_block_ends(monkeypatch):
 def test_a_list_of_otsl_tags_is_one_text_and_json_lines_may_be_called_json():
     assert texts('["fcel", "nl"]', "table.json") == ['["fcel", "nl"]']
     assert opened('{"text": "a"}\n{"text": "b"}\n', "rows.json").format == "jsonl"
+    assert texts('[\n{"text": "a"},\n{"text": "b"}\n]\n', "rows.jsonl") == ["a", "b"]
+    with pytest.raises(Refusal, match=r"Line 1 is not JSON.*whole text"):
+        opened('// rows\n[{"text": "a"}]', "rows.json")
 
 
 def test_odd_json_lines_are_counted_and_named():

@@ -28,45 +28,47 @@ class Splitter:
         """Each row, with the number of its first line."""
         lines = iter(file)
         again: deque[str] = deque()
+        taken: list[str] = []
+        fed = size = 0
+
+        def feed() -> str:
+            """The row's first line, and then any more that an open quote calls for."""
+            nonlocal fed, size
+            if fed:
+                # Lines that were searched in vain for a closing quote are not searched twice.
+                if again or size > limits.CELL_CHARACTERS or not (line := next(lines, "")):
+                    raise csv.Error
+                taken.append(line)
+                size += len(line)
+            fed += 1
+            return taken[-1]
+
+        parser = csv.reader(iter(feed, None), delimiter=self.separator, skipinitialspace=self.spaced, strict=True)
         number = 1
         while line := again.popleft() if again else next(lines, ""):
-            taken = [line]
             if '"' not in line or self.quotes is False:
-                cells = self._plain(line)
-            # Lines that were searched in vain for a closing quote are not searched twice.
-            elif quoted := self._quoted(taken, iter(()) if again else lines):
-                cells = quoted
-                if taken[1:]:
-                    self.quotes = True
-                    context.count("Rows with a quoted cell of several lines", f"line {number:,}")
-            else:
+                yield number, self._plain(line)
+                number += 1
+                continue
+            taken, fed, size = [line], 0, 0
+            try:
+                cells = next(parser)
+            except csv.Error:
+                cells = []
+            if not cells or (fed > 1 and self.quotes is None and self._are_rows(taken)):
                 again.extend(taken[1:])
-                cells, taken = self._plain(line), [line]
+                cells, fed = self._plain(line), 1
                 self.quotes = bool(self.quotes)
                 context.count("Rows whose quotes enclose no cell, read as written", f"line {number:,}")
+            elif fed > 1:
+                self.quotes = True
+                context.count("Rows with a quoted cell of several lines", f"line {number:,}")
             yield number, cells
-            number += len(taken)
+            number += fed
 
     def _plain(self, line: str) -> list[str]:
         cells = line.rstrip("\r\n").split(self.separator)
         return [cell.lstrip(" ") for cell in cells] if self.spaced else cells
-
-    def _quoted(self, taken: list[str], lines: Iterator[str]) -> list[str] | None:
-        """The row that starts with the line in `taken`, which gains every further line that is read."""
-
-        def feed() -> Iterator[str]:
-            yield taken[0]
-            size = 0
-            while size < limits.CELL_CHARACTERS and (line := next(lines, "")):
-                taken.append(line)
-                size += len(line)
-                yield line
-
-        try:
-            cells = next(csv.reader(feed(), delimiter=self.separator, skipinitialspace=self.spaced, strict=True))
-        except csv.Error:
-            return None
-        return None if taken[1:] and self.quotes is None and self._are_rows(taken) else cells
 
     def _are_rows(self, lines: list[str]) -> bool:
         """Whether two stray quotes only happen to pair up: the lines between them are rows by themselves."""

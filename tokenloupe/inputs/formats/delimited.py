@@ -57,26 +57,32 @@ def _layouts(context: Context) -> list[_Layout]:
     """One for each separator that splits a header, the likeliest first."""
     found = (_split_by(separator, context) for separator in _SEPARATORS if separator in context.head)
     layouts = [layout for layout in found if layout and len(layout.header.cells) > 1]
-    return sorted(layouts, key=lambda layout: (not layout.is_named, -layout.regularity, -layout.header.filled))
+    return sorted(layouts, key=_fit, reverse=True)
+
+
+def _fit(layout: _Layout) -> tuple:
+    needs_no_title = layout.header is layout.rows[0] and (layout.is_named or layout.regularity == 1)
+    return needs_no_title, layout.is_named, layout.regularity, -layout.header.line, layout.header.filled
 
 
 def _layout(context: Context) -> tuple[_Layout, _Layout | None]:
     """The layout, and for a table of one column, the one that it has if its first line is only a title."""
     if not (single := _split_by(NO_SEPARATOR, context)):
         raise Unreadable("This has no header row, so it is no table.")
-    if not (layouts := _layouts(context)):
+    best = next(iter(_layouts(context)), None)
+    if not best or (single.is_named and context.column is not None and not best.is_named):
         return single, None
-    best = layouts[0]
-    is_regular = best.regularity > 0.5
-    if best.header is best.rows[0] or (best.is_named and (is_regular or not single.is_named)):
-        return (single, None) if single.is_named and not (best.is_named or is_regular) else (best, None)
-    if len(best.rows[0].cells) > 1 and is_regular:
+    if (len(best.rows[0].cells) > 1 and not single.is_named) or (best.is_named and context.column is not None):
         return best, None
+    # The first line is a title, or the header of the only column.
+    is_regular = not best.body or best.regularity >= 0.5
     # Prose has a space after each comma.
-    if not is_regular or best.splitter.spaced or context.column is not None:
+    if best.is_named and is_regular and not best.splitter.spaced:
+        return best, None
+    if not (is_regular and best.rows[1:]) or (best.splitter.spaced and not best.is_named):
         return single, None
     # No spreadsheet leaves a comma or tab unquoted in a cell, but `;` and `|` are ordinary text there.
-    if best.splitter.separator in ",\t" or best.header.line > single.header.line + 1:
+    if best.splitter.separator in ",\t" or best.rows[1].line > single.header.line + 1:
         raise tables.which_header(single.header, best.header)
     return single, best
 

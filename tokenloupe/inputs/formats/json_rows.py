@@ -34,7 +34,7 @@ def _first_lines(context: Context) -> list[str]:
 
 def is_json_lines(context: Context) -> bool:
     if context.suffix in (".jsonl", ".ndjson"):
-        return True
+        return not _is_one_array(context)
     if not context.head.lstrip().startswith(("{", "[", '"') if context.suffix == ".json" else "{"):
         return False
     lines = _first_lines(context)
@@ -50,13 +50,14 @@ def is_json_lines(context: Context) -> bool:
 
 
 def is_json(context: Context) -> bool:
-    head = context.head + context.next_line
-    if _TAG_LIST.match(head):
-        # That is one OTSL table, not a record for each tag.
-        return False
-    if context.suffix == ".json":
-        return head.lstrip().startswith(("[", "{"))
-    if not _ARRAY.match(head):
+    # A list of OTSL tags is one table, not a record for each tag.
+    return not _TAG_LIST.match(context.head + context.next_line) and (
+        context.suffix == ".json" or _is_one_array(context)
+    )
+
+
+def _is_one_array(context: Context) -> bool:
+    if not _ARRAY.match(context.head + context.next_line):
         return False
     first, *rest = _first_lines(context) or [""]
     return not rest or _parsed(first) is _NOT_JSON
@@ -71,7 +72,7 @@ def read_json(file: TextIO, context: Context) -> Iterator[Record]:
     if values.peek() == "[":
         yield from _records(_numbered(values.items()), context)
         if values.peek():
-            raise values.refusal("More follows the array. If each line is a record, read this as JSON Lines")
+            raise values.refusal("More follows the array")
         return
     first = values.value()
     if isinstance(first, dict) and not values.peek():

@@ -58,7 +58,10 @@ class JsonValues:
 
     def refusal(self, cause: str, offset: int = 0) -> Unreadable:
         line = self._lines_before + self._text.count("\n", 0, self._position + offset) + 1
-        return Unreadable(f"Line {line:,} is not JSON, or is cut off. {cause}.")
+        return Unreadable(
+            f"Line {line:,} is not JSON, or is cut off. {cause}. If the file is not one JSON value, "
+            "read it as JSON Lines, lines or whole text."
+        )
 
     def _read_on(self) -> bool:
         # Doubling keeps a long value from being parsed again for each block.

@@ -53,7 +53,7 @@ def check_header(header: Row, rows: list[Row], column: str | None) -> None:
     if header.filled > 1:
         rivals = [] if is_named else [row for row in (below[0], set_off) if row and text_columns(row.names, None)]
     else:
-        suspects = [set_off] if is_named else [below[0], set_off]
+        suspects = [set_off] if is_named else below if header.cells[0].startswith("#") else [below[0], set_off]
         rivals = [row for row in suspects if row and text_columns(row.names, None)]
         rivals += [below[0]] if not is_named and set_off is below[0] else []
     if rivals:
