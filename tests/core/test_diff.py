@@ -4,7 +4,7 @@ import re
 import pytest
 from tokenizers import Regex, normalizers
 
-from tests.builders import BYTE_LEVEL, added, bpe, cut, library, pad, source, swap, unigram, wordpiece
+from tests.builders import BYTE_LEVEL, added, bpe, cut, library, pad, source, swap, unigram, wordlevel, wordpiece
 from tests.commands import json_lines, run
 from tokenloupe import workers
 from tokenloupe.analysis.diff import diff
@@ -151,6 +151,11 @@ def test_a_decoder_is_compared_even_if_every_token_is_special():
     example = diff(first, changed(first, decoder={"type": "Fuse"})).examples[0]
     assert example.differs_in == "decoded text with special tokens"
     assert example.values[0] == " ".join(example.values[1])
+
+
+def test_a_decoder_that_only_inserted_tokens_bring_out_gets_an_example():
+    first = source(wordlevel("? a"), padding=pad(2, pad_id=1))
+    assert diff(first, changed(first, decoder={"type": "Fuse"})).examples[0].values == ("a a", "aa")
 
 
 def test_a_changed_word_limit_gets_a_word_between_the_limits():

@@ -180,7 +180,9 @@ def find_examples(
     trials.append(Trial(short[0], batched_with=short[2]))
     if long and (leads.truncated_at or 0) <= _LONGEST_PAIRED_TOKENS:
         trials += [Trial(long[0], long[0]), Trial(long[0], short[0]), Trial(short[0], long[0])]
-    compare_finished("finished", trials)
+    first, second = compare_finished("finished", trials)
+    if "decoded" not in found.groups:
+        compare_decoding("decoded", short, first[: len(short)], second[: len(short)])
     return found
 
 

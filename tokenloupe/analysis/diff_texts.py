@@ -101,8 +101,8 @@ def mixed_texts(loaded: Loaded, leads: Leads) -> list[str]:
     chance, words = random.Random(0), _words(loaded)
     surface = Surfaces(loaded.description).of
     changed = [surface(spelling).text for spelling in leads.spellings] + _triggers(loaded, leads)
-    added = [token.content for token in loaded.description.added]
-    pools = [pool for pool in (changed, changed, words, _plain_words(loaded), added, _AWKWARD, " ") if pool]
+    known = [token.content for token in loaded.description.added] + _literals(loaded.description.steps)
+    pools = [pool for pool in (changed, changed, words, _plain_words(loaded), known, _AWKWARD, " ") if pool]
 
     def mixture() -> str:
         return "".join(chance.choice(chance.choice(pools)) for _ in range(chance.randint(2, 5)))
@@ -201,16 +201,22 @@ def _all_characters() -> str:
 
 def _triggers(loaded: Loaded, leads: Leads) -> list[str]:
     """The strings that the changed steps and added tokens look for, or write."""
-    found = list(leads.added_tokens)
-    for step in leads.steps:
-        pattern = step.settings.get("pattern", {})
-        found += filter(None, [pattern.get("String"), *map(step.settings.get, _TEXT_SETTINGS)])
+    found = leads.added_tokens + _literals(leads.steps)
     for regex in dict.fromkeys(filter(None, (step.settings.get("pattern", {}).get("Regex") for step in leads.steps))):
         usual = "".join(dict.fromkeys(_alphabet(loaded)[:200] + string.printable + "".join(_AWKWARD) + regex))
         found += regex_samples(regex, [partial(str, usual), _unicode, _all_characters], _REGEX_SAMPLES)
     # A step sees the text as the steps before it left it.
     surface = Surfaces(loaded.description).of
     return _encodable(found, (form for text in found for form in (surface(text).text, *_respellings(text))))
+
+
+def _literals(steps: Iterable[Step]) -> list[str]:
+    return [
+        text
+        for step in steps
+        for text in (step.settings.get("pattern", {}).get("String"), *map(step.settings.get, _TEXT_SETTINGS))
+        if text
+    ]
 
 
 def _respellings(text: str) -> tuple[str, ...]:
