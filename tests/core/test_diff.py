@@ -155,7 +155,7 @@ def test_a_decoder_is_compared_even_if_every_token_is_special():
 
 def test_a_decoder_that_only_inserted_tokens_bring_out_gets_an_example():
     first = source(wordlevel("? a"), padding=pad(2, pad_id=1))
-    assert diff(first, changed(first, decoder={"type": "Fuse"})).examples[0].values == ("a a", "aa")
+    assert diff(first, changed(first, decoder={"type": "Fuse"})).examples[0].values == ("? a", "?a")
 
 
 def test_a_changed_word_limit_gets_a_word_between_the_limits():

@@ -20,6 +20,7 @@ from tokenloupe.config.steps import Step
 from tokenloupe.config.vocabulary import merged
 
 _TRIED_ENTRIES = 3000
+_ILLUSTRATING_ENTRIES = 200
 _TRIED_ADDED_TOKENS = 300
 _REGEX_SAMPLES = 200
 _SURROUNDED = 6000
@@ -57,9 +58,11 @@ class Leads:
 def leads_of(changes: Changes, old: Snapshot, new: Snapshot) -> Leads:
     sides = old.description, new.description
     lists = changes.added_tokens, changes.added, changes.removed, changes.renumbered, changes.scores
-    spellings = [row[0] for rows in lists for row in rows[:_TRIED_ENTRIES]]
+    # Once ids have moved, the verdict stands, and texts only illustrate it.
+    count = _ILLUSTRATING_ENTRIES if changes.renumbered or changes.removed else _TRIED_ENTRIES
+    spellings = [row[0] for rows in lists for row in rows[:count]]
     added = {token.content for side in sides for token in side.added}
-    merges = [(row[0], row[1]) for row in changes.merges[:_TRIED_ENTRIES]]
+    merges = [(row[0], row[1]) for row in changes.merges[:count]]
     prefix = new.description.model.settings.get("continuing_subword_prefix")
     limits = [side.truncation["max_length"] for side in sides if side.truncation]
     stages = changes.stages()
