@@ -3,7 +3,7 @@
 from tokenloupe import workers
 from tokenloupe.analysis.exports import format_1_file
 from tokenloupe.config.source import Source
-from tokenloupe.pipeline.failures import fixed_length
+from tokenloupe.pipeline.failures import as_failure, fixed_length
 from tokenloupe.pipeline.options import Options
 from tokenloupe.pipeline.trace import Trace
 
@@ -42,7 +42,9 @@ def python_snippet(source: Source, trace: Trace, options: Options, show_paths: b
     texts = [trace.text] if split is None else [trace.text[:split], trace.text[split:]]
     special_tokens = {} if options.special_tokens else {"add_special_tokens": False}
     window = f".overflowing[{trace.window - 1}]" if trace.window else ""
-    if trace.error:
+    if as_failure(trace.error).cause == "undetermined":
+        lines.append("# These are 0.23's ids. For this text, 1.x may give others from the original file.")
+    elif trace.error:
         lines.append("# The library fails on the next line.")
     lines.append(f"encoding = {_call('encode', *texts, **special_tokens)}{window}")
     return "\n".join([*lines, *(f"print(encoding.{column})" for column in ("ids", "tokens", "offsets"))]) + "\n"

@@ -36,6 +36,7 @@ class Loaded:
         self.data = data
         self.document = opened.document
         """In format 1.0."""
+        self.undetermined = opened.translation.undetermined if opened.translation else None
         self.description = _describe(opened)
         self.bare = opened.tokenizer
         """Without truncation, post-processor and padding, which `pipeline.post_processing` applies."""

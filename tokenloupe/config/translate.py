@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from tokenloupe.config.description import ADDED_TOKEN_FLAGS
 from tokenloupe.config.load_errors import Unloadable
-from tokenloupe.config.regex_dialects import to_oniguruma
+from tokenloupe.config.regex_dialects import NoCounterpart, to_oniguruma
 from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Stage, Step, field_name, flatten
-from tokenloupe.config.vocabulary import BYTE_CHARACTERS, UTF8_BYTES, added_token_ids, model_entries
-from tokenloupe.text import counted, quoted
+from tokenloupe.config.undetermined import Undetermined, find_undetermined
+from tokenloupe.config.vocabulary import added_token_ids, model_entries
+from tokenloupe.text import quoted
 
 _UNLIMITED = 2**31 - 1
 _SPLIT_DEFAULTS = {"behavior": "Isolated", "invert": False}
@@ -29,6 +30,7 @@ class Translation:
     notes: list[str] = field(default_factory=list)
     pointers: dict[str, str] = field(default_factory=dict)
     """For each step of the translation, where it came from in the user's file."""
+    undetermined: Undetermined | None = None
 
     def relocate(self, problem: Unloadable) -> Unloadable:
         """A problem with the translation, as a problem with the user's file."""
@@ -79,17 +81,19 @@ def translate(original: Json) -> Translation:
 def _respelled(step: Step, result: Translation) -> Step:
     settings = _DEFAULTS.get((step.stage, step.kind), {}) | step.settings
     if isinstance(regex := settings.get("pattern", {}).get("Regex"), dict):
-        same_engine = regex.get("syntax") == "oniguruma"
-        pattern, sure = (regex["pattern"], True) if same_engine else to_oniguruma(regex["pattern"])
-        settings["pattern"] = {"Regex": pattern}
-        if not sure:
-            result.notes.append(
-                f"The regex in `{step.field}` uses flags or classes that the two libraries' engines read "
-                "differently, so they can disagree on some texts."
-            )
+        settings["pattern"] = {"Regex": _regex(regex, step)}
     if step.kind == "TemplateProcessing":
         settings = _template(settings, result.document)
     return Step(step.stage, step.pointer, settings)
+
+
+def _regex(regex: Json, step: Step) -> str:
+    try:
+        return regex["pattern"] if regex.get("syntax") == "oniguruma" else to_oniguruma(regex["pattern"])
+    except (NoCounterpart, RecursionError) as error:
+        part = quoted(str(error)) if isinstance(error, NoCounterpart) else "very deep nesting"
+        message = f"The regex in `{step.field}.pattern` uses {part}, which changes ids and has no counterpart in 0.23."
+        raise Unloadable(message, f"{step.pointer}/pattern") from None
 
 
 def _template(settings: Json, document: Json) -> Json:
@@ -169,9 +173,9 @@ def _add_byte_level(stages: dict[Stage, list[Step]], result: Translation) -> Non
     # In 1.x the model itself turns its bytes back into text.
     if not any(step.kind == "ByteLevel" for step in stages["decoder"]):
         stages["decoder"].insert(0, Step("decoder", "/model/byte_level", _BYTE_LEVEL))
-    vocabulary = result.document["model"]["vocab"]
-    if missing := sum(BYTE_CHARACTERS[byte] not in vocabulary for byte in UTF8_BYTES):
+    result.undetermined = find_undetermined(result.document)
+    if result.undetermined:
         result.notes.append(
-            f"`model.vocab` lacks {counted(missing, 'byte')} of the byte alphabet. On text that holds one, "
-            "the two libraries are known to give different ids; these are 0.23's."
+            "`model.vocab` has entries of raw text, outside the byte alphabet. Only 1.x uses them, so text that would"
+            " meet one is marked as undetermined, and gets no ids."
         )

@@ -24,6 +24,7 @@ Cause = Literal[
     "too many windows",
     "worker lost",
     "lone surrogate",
+    "undetermined",
     "other",
 ]
 
@@ -45,6 +46,14 @@ class Failure(str):
     def __str__(self) -> str:
         """Itself, so that the cause survives being an exception's message."""
         return self
+
+
+UNDETERMINED = Failure(
+    "its ids are undetermined. `tokenizers` 1.x can encode it, but may give the marked characters an entry of raw text"
+    " in `model.vocab`, which 0.23 cannot reproduce.",
+    "undetermined",
+    ["/model/vocab"],
+)
 
 
 def as_failure(error: str | None) -> Failure:

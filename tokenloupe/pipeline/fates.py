@@ -11,9 +11,9 @@ from tokenloupe.config.steps import Step
 from tokenloupe.errors import LibraryError
 from tokenloupe.pipeline.columns import Encoded
 from tokenloupe.pipeline.cuts import PART_CHARACTERS, find_cuts
-from tokenloupe.pipeline.failures import Failure, explain_failure, explain_model_failure
+from tokenloupe.pipeline.failures import UNDETERMINED, Failure, explain_failure, explain_model_failure
 from tokenloupe.pipeline.normalizing import Normalized
-from tokenloupe.pipeline.pieces import Depth, find_pieces
+from tokenloupe.pipeline.pieces import NOT_ADDED, Depth, find_pieces
 from tokenloupe.pipeline.piecewise import Placed, offsets_in_doubt, place_pieces
 from tokenloupe.pipeline.trace import NO_STEP, Fate, Tokens, Trace, failed_whole
 
@@ -83,7 +83,26 @@ def _trace(loaded: Loaded, text: str, cuts: list[int], records: Array | None = N
     fates[removed_by != NO_STEP] = Fate.REMOVED
     tokens = replace(placed.tokens, starts=starts, ends=ends)
     reason = explain_model_failure(description) if error else None
+    if (undetermined := _undetermined(loaded, text, cuts, normalized)) is not None:
+        fates[undetermined & (fates != Fate.REMOVED)] = Fate.FAILED
+        tokens, reason = _outside(tokens, undetermined), reason or UNDETERMINED
     return Trace(text, fates, removed_by, normalized.rewritten_by, tokens, None, reason, normalized.rewrites), encoded
+
+
+def _undetermined(loaded: Loaded, text: str, cuts: list[int], normalized: Normalized) -> Array | None:
+    """The characters, if any, for which a translated file's ids may not be those of 1.x."""
+    if not loaded.undetermined:
+        return None
+    pieces = find_pieces(loaded, text, cuts)
+    doubtful = np.fromiter(map(loaded.undetermined.holds, pieces.encoded.spellings), bool)
+    doubtful &= pieces.added_ids == NOT_ADDED
+    return _covered(normalized, pieces.encoded.offsets[doubtful], len(text)) if doubtful.any() else None
+
+
+def _outside(tokens: Tokens, marked: Array) -> Tokens:
+    kept = np.flatnonzero(~np.append(marked, False)[tokens.starts])
+    spellings = tokens.spellings.take(kept.tolist()) if len(tokens.spellings) else tokens.spellings
+    return Tokens(tokens.ids[kept], spellings, tokens.starts[kept], tokens.ends[kept])
 
 
 def normalize(
