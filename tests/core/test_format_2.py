@@ -100,6 +100,7 @@ def test_a_regex_with_no_counterpart_is_refused_by_name():
 
 PATTERNS = r"""
     (?m)^a (?m)b$ (?m:^a)|^b (?m)a(?-m)$ (?s)a. a. (?i)a|b a(?i)b|k (?i)ß (?i:ss|fi|st) (?i:a(?-i)b) (?i)\p{Lu} (?U)a.+
+    (?i)\w{2} (?i)\p{L}{2} ((?i)a)b
     (?U)a.+? (?x)a#c [[:alpha:]] [[:^alpha:]] [[:digit:][:space:]] [[:punct:]] [[:upper:]] [^[:word:]] (ab){1,2}+
     (?:ab){1,2}+ab (ab){2}? a++b \w+ \W [^\w\s] \d \s .\b .\B \<. .\> \pL \PL \p{Script=Latin} \u{e9} \xe9 \u00e9
     [a-z--a] [^a-z--b] [a-z&&[^a]] []a] [^]a] [a-] [a[b-c]] (?P<n>a)b(?P=n) (a)b\1 (?<=a)b(?!a) (?i)(a)(?:b) a(?#c)+

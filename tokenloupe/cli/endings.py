@@ -1,12 +1,10 @@
 """How a command ends when it cannot finish: with one line or none, never a traceback."""
 
-import logging
 import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from logging.handlers import MemoryHandler
 
 import click
 
@@ -50,6 +48,9 @@ def end_on_ctrl_c() -> None:
 @contextmanager
 def holding_worker_logs() -> Iterator[None]:
     """Until the command ends, because Ctrl-C reaches the workers too, and one may report it first."""
+    import logging
+    from logging.handlers import MemoryHandler
+
     logger = logging.getLogger("tokenloupe.workers")
     holder = MemoryHandler(100, logging.CRITICAL, logging.StreamHandler())
     logger.addHandler(holder)

@@ -7,7 +7,7 @@ _ATOM = re.compile(rf"{_ESCAPE}|\(\?P=\w+\)|.", re.DOTALL)
 _IN_CLASS = re.compile(rf"{_ESCAPE}|\[:\^?[a-z]+:\]|--|&&|~~|.", re.DOTALL)
 _CLASS_START = re.compile(r"\[(\^?)(\]?-*)")
 _FLAGS = re.compile(r"\(\?([a-zA-Z]*)(?:-([a-zA-Z]*))?([:)])")
-_GROUP = re.compile(r"\((?:\?(?:[=!>]|<[=!]|P?<\w+>))?(?![?*](?!P=))")
+_GROUP = re.compile(r"\((?:\?(?:[=!>]|<[=!]|P?<\w+>))?(?![?*])")
 _REPEAT = re.compile(r"([*+?]|\{(?:\d+,?\d*|,\d+)\})(\??)(\+?)")
 _COMMENT = re.compile(r"\(\?#[^)]*\)")
 _SPACING = re.compile(r"[ \t\r\n]+|#[^\n]*")
@@ -51,12 +51,20 @@ class NoCounterpart(Exception):
 
 
 def to_oniguruma(pattern: str) -> str:
-    return _Respeller(pattern).group(frozenset())
+    return _Respeller(pattern).group(caseless=False)
 
 
 class _Respeller:
+    """Of the flags only `i` is passed on. The others are spelled out."""
+
     def __init__(self, pattern: str) -> None:
         self._pattern, self._at = pattern, 0
+        self._flags: frozenset[str] = frozenset()
+
+    def _take(self, syntax: re.Pattern[str]) -> re.Match[str] | None:
+        if found := syntax.match(self._pattern, self._at):
+            self._at = found.end()
+        return found
 
     def _next(self, syntax: re.Pattern[str]) -> re.Match[str]:
         """For a syntax that is sure to match."""
@@ -64,49 +72,39 @@ class _Respeller:
         assert found
         return found
 
-    def _take(self, syntax: re.Pattern[str]) -> re.Match[str] | None:
-        if found := syntax.match(self._pattern, self._at):
-            self._at = found.end()
-        return found
-
-    def _goes_on(self, flags: frozenset[str]) -> bool:
+    def _goes_on(self) -> bool:
         """Skip comments, and say whether anything is left."""
-        while self._take(_COMMENT) or ("x" in flags and self._take(_SPACING)):
+        while self._take(_COMMENT) or ("x" in self._flags and self._take(_SPACING)):
             pass
         return self._at < len(self._pattern)
 
-    def group(self, flags: frozenset[str]) -> str:
-        """Up to and with the closing bracket. Only `i` stays a flag; the others are spelled out."""
-        parts: list[str] = []
-        inherited, previous = flags, ""
-        while self._goes_on(flags):
-            if (switch := self._take(_FLAGS)) and switch[3] == ")":
-                flags = _switched(flags, switch)
-                continue
-            atom = self._atom(flags, switch)
-            if atom in ("|", ")"):
+    def group(self, caseless: bool) -> str:
+        """Up to and with the closing bracket. `caseless` is whether Oniguruma ignores case here."""
+        parts = [""]
+        while parts[-1] != ")" and self._goes_on():
+            outer = self._flags
+            if switch := self._take(_FLAGS):
+                self._flags = _switched(outer, switch)
+                if switch[3] == ":":
+                    inner = _opening("i" in self._flags, caseless) + self.group("i" in self._flags)
+                    # In 1.x, this is the only kind of group at whose end a flag ends.
+                    self._flags = outer
+                    parts.append(self._repeated(inner))
+            elif opening := self._take(_GROUP):
+                parts.append(self._repeated(opening[0].replace("?P", "?") + self.group(caseless)))
+            elif (atom := self._atom()) in ("|", ")"):
                 parts.append(atom)
-                if atom == ")":
-                    break
             else:
-                # Each atom gets the flag by itself, because Oniguruma's (?i) would take in the next | too.
-                if ("i" in flags) != ("i" in inherited) and not switch:
-                    atom = f"({_case_flag(flags)}:{atom})"
-                elif switch:
-                    atom = f"({_case_flag(_switched(flags, switch), inherited)}:{atom}"
-                elif "i" in flags and (previous + atom).lower() in _LIGATURES:
-                    atom = f"(?i:{atom})"
-                parts.append(self._repeated(atom, flags))
-            previous = atom
+                # A flag for each atom, because Oniguruma's (?i) would take in the next | too.
+                if ("i" in outer) != caseless or (caseless and (parts[-1] + atom).lower() in _LIGATURES):
+                    atom = f"{'(?i:' if 'i' in outer else '(?-i:'}{atom})"
+                parts.append(self._repeated(atom))
         return "".join(parts)
 
-    def _atom(self, flags: frozenset[str], switch: re.Match[str] | None) -> str:
-        if switch:
-            return self.group(_switched(flags, switch))
+    def _atom(self) -> str:
+        ignoring_case = "i" in self._flags
         if self._pattern.startswith("[", self._at):
-            return self._class()
-        if not self._pattern.startswith("(?P=", self._at) and (opening := self._take(_GROUP)):
-            return opening[0].replace("?P", "?") + self.group(flags)
+            return _one_character(self._class()) if ignoring_case else self._class()
         atom = self._next(_ATOM)[0]
         if atom == "(":
             raise NoCounterpart(self._pattern[self._at - 1 : self._at + 2])
@@ -114,21 +112,23 @@ class _Respeller:
             return rf"\k<{atom[4:-1]}>"
         if atom in _FLAGGED:
             flag, plain, flagged = _FLAGGED[atom]
-            return flagged if flag in flags else plain
-        if "i" in flags and len(atom) == 1 and len(atom.casefold()) > 1:
+            return flagged if flag in self._flags else plain
+        if ignoring_case and len(atom) == 1 and len(atom.casefold()) > 1:
             cases = {case for case in (atom, atom.lower(), atom.title(), "ẞ") if case.casefold() == atom.casefold()}
             return f"(?-i:[{''.join(sorted(case for case in cases if len(case) == 1))}])"
         # Oniguruma folds the case only of what stands in brackets.
-        if "i" in flags and atom[:2] in (r"\p", r"\P"):
-            return f"[{'^' * (atom[1] == 'P')}{_escape(atom[0] + 'p' + atom[2:])}]"
+        if ignoring_case and atom[:2] in (r"\p", r"\P"):
+            return _one_character(f"[{'^' * (atom[1] == 'P')}{_escape(atom[0] + 'p' + atom[2:])}]")
+        if ignoring_case and atom in _SETS:
+            return f"(?-i:{_SETS[atom]})"
         return _BOUNDARIES.get(atom) or _escape(atom)
 
-    def _repeated(self, atom: str, flags: frozenset[str]) -> str:
-        if not self._goes_on(flags) or not (repeat := self._take(_REPEAT)):
+    def _repeated(self, atom: str) -> str:
+        if not self._goes_on() or not (repeat := self._take(_REPEAT)):
             return atom
         count, lazy, possessive = repeat.groups()
         # There, {2}? makes the repeat optional, and {1,3}+ repeats it.
-        lazy = "?" if bool(lazy) != ("U" in flags) and not count.strip("{}").isdigit() else ""
+        lazy = "?" if bool(lazy) != ("U" in self._flags) and not count.strip("{}").isdigit() else ""
         return f"(?>{atom}{count}{lazy})" if possessive else atom + count + lazy
 
     def _class(self) -> str:
@@ -159,10 +159,13 @@ def _switched(flags: frozenset[str], switch: re.Match[str]) -> frozenset[str]:
     return (flags | set(switch[1])) - set(switch[2] or "")
 
 
-def _case_flag(flags: frozenset[str], around: frozenset[str] | None = None) -> str:
-    if around is not None and ("i" in flags) == ("i" in around):
-        return "?"
-    return "?i" if "i" in flags else "?-i"
+def _opening(caseless: bool, around: bool) -> str:
+    return "(?:" if caseless == around else "(?i:" if caseless else "(?-i:"
+
+
+def _one_character(members: str) -> str:
+    """Ignoring case, a class that holds ß would take ss in one step."""
+    return members if re.fullmatch(r"\[[\w'-]*\]", members, re.ASCII) else rf"(?:(?={members})\O)"
 
 
 def _escape(atom: str) -> str:
