@@ -15,6 +15,7 @@ export class BoxView {
   /** Setting the value would end a composition, so the window then stays. */
   composing = false;
   #top = 0;
+  #pinned = null;
 
   constructor(host, box) {
     this.box = box;
@@ -43,6 +44,7 @@ export class BoxView {
       const below = this.lines.topOf(top) - this.box.scrollTop;
       this.#write();
       this.#scrollTo(this.#top, below);
+      this.#pin();
     }
     this.#describe();
   }
@@ -67,6 +69,7 @@ export class BoxView {
   /** Put the caret in sight with text on either side, so that the browser can move it or edit at it. */
   makeRoom() {
     const { window } = this;
+    this.#pinned = null;
     if (this.composing || !window.isCramped(window.focus)) return;
     this.#approach(window.focus);
     this.#reveal(window.focus);
@@ -114,8 +117,22 @@ export class BoxView {
 
   /** So that the line with this index is `below` pixels under the box's first. */
   #scrollTo(index, below) {
+    this.#pinned = null;
     this.box.scrollTop = index ? this.lines.topOf(this.window.offsetOf(index)) - below : 0;
     this.#locate();
+  }
+
+  /** Stay scrolled to here. Before its next frame, Firefox goes back to a selection that a script has set. */
+  async #pin() {
+    const pinned = { scrollTop: this.box.scrollTop };
+    this.#pinned = pinned;
+    // From within a scroll event, the first of these frames is the present one.
+    for (let frame = 0; frame < 2; frame++) {
+      await new Promise(requestAnimationFrame);
+      if (this.#pinned !== pinned) return;
+      this.box.scrollTop = pinned.scrollTop;
+    }
+    this.#pinned = null;
   }
 
   #reveal(index) {
@@ -131,6 +148,7 @@ export class BoxView {
     this.window.centre(index);
     this.#write();
     this.#scrollTo(index, 0);
+    this.#pin();
   }
 
   /** How many pixels the box can still be scrolled in a direction, and whether text is cut off beyond them. */
@@ -144,12 +162,13 @@ export class BoxView {
   /** By a key, a finger or a drag past the edge. */
   #scrolled() {
     const { box, lines, window } = this;
-    if (!window.isPartial || this.composing) return;
+    if (!window.isPartial || this.composing || this.#pinned) return;
     this.follow();
     const atEdge = ({ room, cut }) => cut && room < EDGE_LINES * lines.lineHeight;
     // Where both edges are near, as in a text of combining marks, no move would help.
-    if (atEdge(this.#ahead(true)) === atEdge(this.#ahead(false))) this.#locate();
-    else this.#slide(window.indexOf(lines.offsetAt(box.scrollTop + box.clientHeight / 2 - lines.lineHeight)));
+    if (atEdge(this.#ahead(true)) === atEdge(this.#ahead(false))) return this.#locate();
+    this.#slide(window.indexOf(lines.offsetAt(box.scrollTop + box.clientHeight / 2 - lines.lineHeight)));
+    this.#pin();
   }
 
   #wheel(event) {
@@ -159,16 +178,19 @@ export class BoxView {
     if (!window.isPartial || this.composing || event.ctrlKey || !event.deltaY || (room < 1 && !cut)) return;
     event.preventDefault();
     this.follow();
+    if (this.#pinned) box.scrollTop = this.#pinned.scrollTop;
     let left = Math.abs(event.deltaY) * [1, this.lines.lineHeight, box.clientHeight][event.deltaMode];
     for (let slides = 0; slides < MOST_SLIDES_AT_ONCE; slides++) {
       const { room, cut } = this.#ahead(down);
       box.scrollTop += down ? left : -left;
       if (left <= room || !cut) break;
-      left -= Math.max(room, this.lines.lineHeight);
+      // A window of combining marks may fit without scrolling, and then counts as one line.
+      left -= box.scrollHeight > box.clientHeight ? room : this.lines.lineHeight;
       this.#slide(down ? window.end : window.start);
       if (left <= 0) break;
     }
     this.#locate();
+    this.#pin();
   }
 
   #locate() {
