@@ -1,4 +1,5 @@
 import json
+import random
 from collections import Counter
 
 import pytest
@@ -9,7 +10,7 @@ from tests.builders import added, bpe, cut, unigram
 from tests.commands import json_lines, run
 from tests.strategies import POST_PROCESSORS, documents, sides, texts
 from tokenloupe import limits
-from tokenloupe.analysis.corpus import slabs
+from tokenloupe.analysis.corpus import seams, slabs
 from tokenloupe.analysis.corpus.counting import count_batch
 from tokenloupe.analysis.corpus.lookup import lookup_table
 from tokenloupe.analysis.otsl import read_grid
@@ -89,10 +90,55 @@ def test_a_record_past_the_limit_of_one_call_is_counted_with_or_without_a_place_
     monkeypatch.setattr(limits, "RECORD_CHARACTERS", 10)
     monkeypatch.setattr(limits, "UNCUT_CHARACTERS", 20_000)
     monkeypatch.setattr(slabs, "SLAB_CHARACTERS", 10_000)
-    document = {"model": bpe("a b ab", ["a b"]), "pre_tokenizer": {"type": "Whitespace"}}
+    document = {"model": unigram(("?", 0), ("a", -1), ("ab", -1)), "pre_tokenizer": {"type": "Whitespace"}}
     records = Strings.of(["ab" * 10_000, "ab " * 30_000, "ab" * 10_001])
     counts = count_batch(Loaded(json.dumps(document).encode()), records)
     assert (counts.tokens.tolist(), list(counts.skipped)) == ([10_000, 30_000, 0], [2])
+
+
+@given(
+    st.integers(0, 10**6), st.sampled_from(["AC", "ACG", "AAAAAAC", "ACx"]), st.sampled_from([{}, {"unk_token": "?"}])
+)
+def test_a_bpe_counts_one_piece_in_slabs_as_it_does_whole(seed, letters, settings):
+    draw = random.Random(seed)
+    entries, merges = ["A", "C", "G"], []
+    for _ in range(12):
+        left, right = draw.choices(entries, k=2)
+        if left + right not in entries:
+            entries.append(left + right)
+            merges.append(f"{left} {right}")
+    draw.shuffle(merges)
+    document = {
+        "model": bpe(" ".join(["?", *entries]), merges, **settings),
+        "truncation": cut(50, 0, draw.choice(["Left", "Right"])),
+    }
+    loaded, record = Loaded(json.dumps(document).encode()), Strings.of(["".join(draw.choices(letters, k=400))])
+    whole = as_lists(count_batch(loaded, record, use_table=False))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "RECORD_CHARACTERS", 1)
+        patch.setattr(slabs, "SLAB_CHARACTERS", 40)
+        patch.setattr(seams, "WINDOW_CHARACTERS", 12)
+        assert as_lists(count_batch(loaded, record, use_table=False)) == whole
+
+
+def test_a_genome_under_a_bpe_needs_no_call_of_its_whole_length(monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 10)
+    monkeypatch.setattr(limits, "UNCUT_CHARACTERS", 10_000)
+    monkeypatch.setattr(slabs, "SLAB_CHARACTERS", 3_000)
+    loaded = Loaded(json.dumps({"model": bpe("A C AC CC ACC", ["C C", "A C", "A CC"])}).encode())
+    genome = "".join(random.Random(0).choices("AC", k=50_000))
+    assert count_batch(loaded, Strings.of([genome])).ids == Counter(loaded.bare.encode(genome).ids)
+
+
+def test_a_seam_that_only_seems_safe_is_not_used(monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 10)
+    monkeypatch.setattr(slabs, "SLAB_CHARACTERS", 1_010)
+    # Which repeats pair up depends on where the run began, far outside any window.
+    model = bpe("A C G T N AC ACG ACGT ACGTN ACGTNACGTN", ["A C", "AC G", "ACG T", "ACGT N", "ACGTN ACGTN"])
+    loaded = Loaded(json.dumps({"model": model}).encode())
+    for lead in range(10):
+        text = "N" * lead + "ACGTN" * 1_000
+        assert count_batch(loaded, Strings.of([text])).ids == Counter(loaded.bare.encode(text).ids)
 
 
 def test_one_failing_record_does_not_fail_its_batch():

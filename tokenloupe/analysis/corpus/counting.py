@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tokenloupe import limits, workers
+from tokenloupe import limits
 from tokenloupe.analysis.corpus.length_rules import LengthRules, length_rules_of
 from tokenloupe.analysis.corpus.lookup import lookup_table
-from tokenloupe.analysis.corpus.slabs import slabs_of
+from tokenloupe.analysis.corpus.slabs import CannotBeCut, slabs_of, uses_of
 from tokenloupe.arrays import Array, Strings, coverage, run_bounds
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError
@@ -84,55 +84,39 @@ def _by_library(loaded: Loaded, texts: Strings, length_rules: LengthRules) -> Co
         place = np.arange(len(owners)) - (np.cumsum(per_record) - per_record)[owners]
         cut = place < surplus[owners] if length_rules.cuts_left else place >= (per_record - surplus)[owners]
         fates[_truncated(trace, cut)] = Fate.TRUNCATED
-    return _summed(texts, length_rules, fates, per_record, _uses(trace), errors)
+    return _summed(texts, length_rules, fates, per_record, uses_of(trace), errors)
 
 
 def _in_slabs(loaded: Loaded, record: Strings, length_rules: LengthRules) -> Counts:
     text = record.joined
-    slabs = slabs_of(loaded, text)
-    if (longest := max(end - start for start, end in slabs)) > limits.UNCUT_CHARACTERS:
-        return replace(Counts.empty(1), skipped={0: limits.record_cannot_be_cut(longest)})
-    fates, truncated = np.zeros(len(text), np.uint8), np.zeros(len(text), bool)
-    ids: Counter[int] = Counter()
-    errors: dict[int, str] = {}
-    seen = 0
-    # From the end that truncation keeps.
-    for start, end in reversed(slabs) if length_rules.cuts_left else slabs:
-        workers.report(start)
-        trace = trace_own(loaded, text[start:end])[0]
-        if trace.gave_up:
-            return _summed(
-                record,
-                length_rules,
-                np.full_like(fates, Fate.FAILED),
-                np.zeros(1, np.int64),
-                Counter(),
-                {0: trace.error or ""},
-            )
-        if trace.error:
-            errors.setdefault(0, trace.error)
-        count = len(trace.tokens)
-        seen += count
-        if surplus := min(int(length_rules.surplus(np.array(seen))), count):
-            truncated[start:end] = _truncated(
-                trace, slice(surplus) if length_rules.cuts_left else slice(-surplus, None)
-            )
-        fates[start:end] = trace.fates
-        ids += _uses(trace)
-    if not errors:
-        fates[truncated] = Fate.TRUNCATED
-    return _summed(record, length_rules, fates, np.array([seen]), ids, errors)
+    try:
+        slabs = slabs_of(loaded, text)
+    except CannotBeCut as reason:
+        return replace(Counts.empty(1), skipped={0: str(reason)})
+    if hopeless := next((slab for slab in slabs if slab.gave_up), None):
+        slabs = [replace(hopeless, fates=np.full(len(text), Fate.FAILED, np.uint8))]
+    errors = next(({0: slab.error} for slab in slabs if slab.error), {})
+    ids = sum((slab.ids for slab in slabs), Counter[int]())
+    tokens = np.array([ids.total()])
+
+    surplus = 0 if errors else int(length_rules.surplus(tokens)[0])
+    for slab in slabs if length_rules.cuts_left else reversed(slabs):
+        if surplus <= 0:
+            break
+        if surplus >= slab.ids.total():
+            np.maximum(slab.fates, Fate.TRUNCATED.value, out=slab.fates)
+        else:
+            trace = trace_own(loaded, text[slab.start : slab.end])[0]
+            cut = slice(surplus) if length_rules.cuts_left else slice(-surplus, None)
+            slab.fates[_truncated(trace, cut)] = Fate.TRUNCATED
+        surplus -= slab.ids.total()
+    return _summed(record, length_rules, np.concatenate([slab.fates for slab in slabs]), tokens, ids, errors)
 
 
 def _truncated(trace: Trace, cut: Array | slice) -> Array:
     """Which characters have that fate when these tokens are cut off."""
     covered = coverage(trace.tokens.starts[cut], trace.tokens.ends[cut], len(trace.fates))
     return covered & (trace.fates < Fate.TRUNCATED)
-
-
-def _uses(trace: Trace) -> Counter[int]:
-    ids, uses = np.unique(trace.tokens.ids, return_counts=True)
-    return Counter(dict(zip(ids.tolist(), uses.tolist(), strict=True)))
 
 
 def _summed(

@@ -1,17 +1,93 @@
 """A record too long for one library call, in slabs whose tokens are exactly those of the whole."""
 
+from collections import Counter
+from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
+from tokenloupe import limits, workers
+from tokenloupe.analysis.corpus import seams
+from tokenloupe.arrays import Array
 from tokenloupe.config.loaded import Loaded
+from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.cuts import find_cuts
+from tokenloupe.pipeline.fates import trace_own
+from tokenloupe.pipeline.trace import Trace
 
-SLAB_CHARACTERS = 1_000_000
+SLAB_CHARACTERS = 500_000
+_TRIES_IN_SLAB = 10
 
 
-def slabs_of(loaded: Loaded, text: str) -> list[tuple[int, int]]:
-    """Where each starts and ends. One is longer only where it has no place to cut."""
+class CannotBeCut(Refusal):
+    """The message is a clause that can follow the record's name."""
+
+
+@dataclass(frozen=True)
+class Slab:
+    """What counting needs of a trace, which is too large to keep."""
+
+    start: int
+    end: int
+    fates: Array
+    ids: Counter[int]
+    first_ids: list[int]
+    last_ids: list[int]
+    """One id each, unless it has no token."""
+    error: str | None
+    gave_up: bool
+
+
+def uses_of(trace: Trace) -> Counter[int]:
+    ids, uses = np.unique(trace.tokens.ids, return_counts=True)
+    return Counter(dict(zip(ids.tolist(), uses.tolist(), strict=True)))
+
+
+def slabs_of(loaded: Loaded, text: str) -> list[Slab]:
+    plans = [_with_seams(loaded, text, start, end) for start, end in pairwise(_proven_bounds(loaded, text))]
+    _check_length(max(end - start for bounds in plans for start, end in pairwise(bounds)))
+    slabs = []
+    for bounds in plans:
+        parts = [_traced(loaded, text, start, end) for start, end in pairwise(bounds)]
+        if not all(_join(loaded, left, right) for left, right in pairwise(parts)):
+            _check_length(bounds[-1] - bounds[0])
+            parts = [_traced(loaded, text, bounds[0], bounds[-1])]
+        slabs += parts
+    return slabs
+
+
+def _proven_bounds(loaded: Loaded, text: str) -> list[int]:
+    """Of stretches that the config treats apart. One is longer than a slab only where it has no place to cut."""
     bounds = [0]
     for cut, following in pairwise([*find_cuts(loaded, text), len(text)]):
         if following - bounds[-1] > SLAB_CHARACTERS:
             bounds.append(cut)
-    return list(pairwise([*bounds, len(text)]))
+    return [*bounds, len(text)]
+
+
+def _with_seams(loaded: Loaded, text: str, start: int, end: int) -> list[int]:
+    bounds = [start]
+    if end - start > 2 * SLAB_CHARACTERS and seams.can_have_seams(loaded):
+        step = max(SLAB_CHARACTERS // _TRIES_IN_SLAB, 1)
+        for place in range(start, end - seams.WINDOW_CHARACTERS, step):
+            if place - bounds[-1] >= SLAB_CHARACTERS and (seam := seams.likely_seam(loaded, text, place)):
+                bounds.append(seam)
+    return [*bounds, end]
+
+
+def _check_length(characters: int) -> None:
+    if characters > limits.UNCUT_CHARACTERS:
+        raise CannotBeCut(limits.record_cannot_be_cut(characters))
+
+
+def _traced(loaded: Loaded, text: str, start: int, end: int) -> Slab:
+    # The deadline is for one slab.
+    workers.report(start)
+    trace = trace_own(loaded, text[start:end])[0]
+    first, last = trace.tokens.ids[:1].tolist(), trace.tokens.ids[-1:].tolist()
+    return Slab(start, end, trace.fates, uses_of(trace), first, last, trace.error, trace.gave_up)
+
+
+def _join(loaded: Loaded, left: Slab, right: Slab) -> bool:
+    ids = left.last_ids + right.first_ids
+    return not (left.error or right.error) and len(ids) == 2 and seams.holds(loaded, *ids)
