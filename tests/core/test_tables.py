@@ -100,6 +100,12 @@ def test_stray_quotes_in_a_tsv_lose_no_row_wherever_they_come(row, before, odd):
     assert texts("\n".join(lines), "table.tsv") == cells
 
 
+def test_quotes_taken_off_a_tsv_cell_are_noted():
+    records = opened('id\ttext\n1\t"So"\n2\t5" disk\n', "table.tsv")
+    assert list(records.texts) == ["So", '5" disk']
+    assert records.notes[-1] == "Rows with a cell in quotes, read without them: 1 (line 2)."
+
+
 @given(st.lists(st.text('ab ",;|\n\r', min_size=1), min_size=1, max_size=6), st.sampled_from(",;|\t"), st.booleans())
 def test_what_a_csv_writer_wrote_is_read_back(cells, separator, quote_all):
     output = io.StringIO()

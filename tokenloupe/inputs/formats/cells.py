@@ -63,6 +63,8 @@ class Splitter:
             elif fed > 1:
                 self.quotes = True
                 context.count("Rows with a quoted cell of several lines", f"line {number:,}")
+            elif self.quotes is None and cells != self._plain(line):
+                context.count("Rows with a cell in quotes, read without them", f"line {number:,}")
             yield number, cells
             number += fed
 

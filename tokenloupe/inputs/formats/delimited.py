@@ -92,7 +92,7 @@ def is_csv(context: Context) -> bool:
         return True
     start = context.head[:2000].casefold()
     wanted = TEXT_COLUMNS if context.column is None else [context.column.casefold()]
-    if not any(name in start for name in wanted):
+    if not any(name in start for name in wanted) or "\n" not in context.head[:-1]:
         return False
     layout = next(iter(_layouts(context)), None)
     if context.column is not None:
