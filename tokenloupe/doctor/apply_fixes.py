@@ -17,8 +17,9 @@ from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Finding, Fix, Grade, Patch, Report
 from tokenloupe.doctor.grading import grade_of
-from tokenloupe.doctor.patches import put, remove
+from tokenloupe.doctor.operations import put, remove
 from tokenloupe.doctor.rules import RULES
+from tokenloupe.doctor.rules.loading import does_not_load
 from tokenloupe.errors import Refusal
 from tokenloupe.text import quoted
 
@@ -33,7 +34,7 @@ class Changed:
     diff: Diff | None
     """From the original. None if that does not load, so that there is nothing to compare."""
     grade: Grade
-    """Of the whole way from the original."""
+    """Of this change alone, whatever came before it."""
 
 
 def apply_change(
@@ -48,7 +49,10 @@ def apply_change(
 
     `original` is what `source` is itself a changed copy of. `texts`, such as a witness, are tried on both too.
     """
-    return _compared(original or source, _patched(source, patch, label, cancel), texts, cancel)
+    changed = _compared(source, _patched(source, patch, label, cancel), texts, cancel)
+    if original is None or original is source:
+        return changed
+    return replace(changed, diff=_diff_if_loadable(original, changed.source, texts, cancel))
 
 
 def grade_fixes(source: Source, report: Report, cancel: workers.Cancel | None = None) -> Report:
@@ -77,6 +81,7 @@ def fix_rules(source: Source, requests: Sequence[str]) -> Changed:
     One fix at a time, since each may move what the next one points at.
     """
     changed, witnesses = source, []
+    repaired = None
     for request in dict.fromkeys(requests):
         rule, _, choice = request.partition(":")
         if rule not in RULES:
@@ -90,8 +95,14 @@ def fix_rules(source: Source, requests: Sequence[str]) -> Changed:
             if fixable is None or (attempt and fixable.alternatives):
                 break
             changed = _patched(changed, _chosen(fixable, choice).patch, "fixed")
+            repaired = changed if rule == does_not_load.name else repaired
             witnesses += [fixable.witness] if fixable.witness else []
-    return _compared(source, changed, witnesses)
+    whole = _compared(source, repaired or changed, witnesses)
+    if repaired is None or repaired is changed:
+        return whole
+    # What follows a repair can be run, and so is graded by itself.
+    rest = _compared(repaired, changed, witnesses).grade
+    return Changed(changed, None, rest if whole.grade.safe else whole.grade)
 
 
 def _chosen(finding: Finding, choice: str) -> Fix:
@@ -103,15 +114,18 @@ def _chosen(finding: Finding, choice: str) -> Fix:
     raise Refusal(f"`{finding.rule}` {problem}. {listed}")
 
 
-def _compared(original: Source, changed: Source, texts: Sequence[str], cancel: workers.Cancel | None = None) -> Changed:
-    workers.describe(changed, cancel)
+def _compared(before: Source, after: Source, texts: Sequence[str], cancel: workers.Cancel | None = None) -> Changed:
+    workers.describe(after, cancel)
+    found = _diff_if_loadable(before, after, texts, cancel)
+    return Changed(after, found, grade_of(before, after, found, cancel))
+
+
+def _diff_if_loadable(before: Source, after: Source, texts: Sequence[str], cancel: workers.Cancel | None) -> Diff | None:
     try:
-        workers.describe(original, cancel)
+        workers.describe(before, cancel)
     except Unloadable:
-        found = None
-    else:
-        found = diff(original, changed, texts, cancel)
-    return Changed(changed, found, grade_of(original, changed, found, cancel))
+        return None
+    return diff(before, after, texts, cancel)
 
 
 def _patched(source: Source, patch: Patch, label: str, cancel: workers.Cancel | None = None) -> Source:

@@ -12,7 +12,8 @@ from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.parsing import read_document
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.examined import Examined
-from tokenloupe.doctor.findings import SEVERITIES, Finding, Report
+from tokenloupe.doctor.findings import SEVERITIES, Report
+from tokenloupe.doctor.lost_entries import put_entries_back
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.doctor.rules.loading import does_not_load
 
@@ -37,22 +38,25 @@ def examine(
 
 
 def _examine_unloadable(data: bytes, problem: Unloadable) -> Report:
-    return Report(
-        [replace(found, rule=does_not_load.name) for found in does_not_load.check(read_document(data)[1], problem)]
-    )
+    document = read_document(data)[1]
+    findings = [replace(found, rule=does_not_load.name) for found in does_not_load.check(document, problem)]
+    if problem.pointer.startswith("/model/merges/") and (restoring := put_entries_back(document)):
+        findings[0] = findings[0].with_fixes(restoring)
+    return Report(findings)
 
 
 def examine_loaded(loaded: Loaded) -> Report:
     examined = Examined(loaded)
-    findings: list[Finding] = []
-    for rule in RULES.values():
-        if rule is not does_not_load:
-            findings += [
-                replace(
-                    found, rule=rule.name, outcome=None if found.witness is None else outcome_of(loaded, found.witness)
-                )
-                for found in rule.check(examined)
-            ]
+    findings = [
+        replace(
+            found.with_fixes([fix for fix in found.fixes if fix.patch]),
+            rule=rule.name,
+            outcome=None if found.witness is None else outcome_of(loaded, found.witness),
+        )
+        for rule in RULES.values()
+        if rule is not does_not_load
+        for found in rule.check(examined)
+    ]
     findings.sort(key=lambda finding: list(SEVERITIES).index(finding.severity))
     failed = {finding.rule for finding in findings}
     return Report(findings, [name for name in RULES if name not in failed])

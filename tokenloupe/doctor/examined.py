@@ -1,5 +1,6 @@
 """A tokenizer under examination, with the sample texts that the rules share."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice, permutations
@@ -9,6 +10,9 @@ from tokenloupe.analysis.vocabulary.reach import Reach, ids_of_texts, reach_of
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.parsing import read_document
 from tokenloupe.config.steps import Json
+from tokenloupe.doctor.dialects import Format1, Format2
+from tokenloupe.doctor.findings import shown
+from tokenloupe.doctor.numbering import Claims
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.trace import Fate, Trace
 from tokenloupe.replay.checked import dropout_free_file
@@ -20,7 +24,8 @@ _LONGEST_WITNESS_TOKENS = 20_000
 class Examined:
     def __init__(self, loaded: Loaded) -> None:
         self.description = loaded.description
-        self.original: Json = read_document(loaded.data)[1] if loaded.description.translated else loaded.document
+        self.dialect = Format2() if self.description.translated else Format1()
+        self.original: Json = read_document(loaded.data)[1] if self.description.translated else loaded.document
         """The user's own document, which pointers and patches refer to."""
         self.loaded = Loaded(dropout_free_file(loaded)) if self.description.dropout else loaded
         """Without dropout, so that every check gives the same result each time."""
@@ -28,6 +33,28 @@ class Examined:
         self.entries = entries_of(self.loaded)
         self.id_of = self.loaded.bare.token_to_id
         self.surface_of = Surfaces(self.description).of
+
+    def shown(self, spelling: str) -> str:
+        return shown(self.description, spelling)
+
+    @cached_property
+    def claims(self) -> Claims:
+        return Claims(self.original)
+
+    @cached_property
+    def normalized_alike(self) -> dict[str, list[str]]:
+        """The added tokens that compete for one normalized text, by that text."""
+        groups = defaultdict(list)
+        if normalizer := self.loaded.bare.normalizer:
+            for token in self.description.added:
+                if token.normalized:
+                    groups[normalizer.normalize_str(token.content)].append(token.content)
+        return {text: contents for text, contents in groups.items() if text and contents[1:]}
+
+    @cached_property
+    def unsteady(self) -> set[str]:
+        """Those tokens. What a text of them encodes to varies, so no other rule may depend on it."""
+        return {content for contents in self.normalized_alike.values() for content in contents}
 
     def trace(self, text: str) -> Trace:
         return trace_text(self.loaded, text)
@@ -56,7 +83,7 @@ class Examined:
         candidates = (
             self.surface_of(spelling).text.strip().encode(errors="ignore").decode()
             for spelling, token_id in sorted(self.entries, key=lambda entry: entry[1])[:5000]
-            if spelling not in special and token_id != self.description.unknown_id
+            if spelling not in special and spelling not in self.unsteady and token_id != self.description.unknown_id
         )
         ranked = sorted(
             dict.fromkeys(candidates), key=lambda word: (not word.isalpha(), not word.isascii(), len(word) < 3)
@@ -97,8 +124,13 @@ class Examined:
         texts = ((self.joiner or "").join([self.word] * (tokens + 1) * repeats) for repeats in (1, 8))
         return next((text for text in texts if len(self.ids(text) or ()) > tokens), None)
 
-    def added_index(self, content: str) -> int:
-        return max(index for index, token in enumerate(self.original["added_tokens"]) if token["content"] == content)
+    @cached_property
+    def _added_indices(self) -> dict[str, int]:
+        """Of two listings with one content, the later counts."""
+        return {token["content"]: index for index, token in enumerate(self.original["added_tokens"])}
+
+    def added_pointer(self, content: str) -> str:
+        return f"/added_tokens/{self._added_indices[content]}"
 
 
 def first_of(texts: Iterable[str]) -> str | None:

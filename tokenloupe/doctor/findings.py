@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from tokenloupe.analysis.probes import Outcome
+from tokenloupe.config.description import Description
 from tokenloupe.config.steps import Json
+from tokenloupe.pipeline.spelling import readable
 from tokenloupe.text import quoted
 
 Severity = Literal["error", "warning", "advice"]
@@ -14,7 +16,8 @@ Patch = list[Json]
 
 SEVERITIES: dict[Severity, str] = {
     "error": (
-        "The file does not load, some text raises, an id is wrong, or characters are dropped with no unknown token."
+        "The file does not load, some text raises, an id is wrong, characters are dropped with no unknown token, or"
+        " no word can be spelled."
     ),
     "warning": "It works, but probably not as its author meant.",
     "advice": "It may be meant, and is worth knowing.",
@@ -104,8 +107,14 @@ def rule(title: str) -> Callable[[Callable[..., Iterable[Finding]]], Rule]:
     return declare
 
 
-def examples(items: Iterable[str]) -> str:
+def shown(description: Description, spelling: str) -> str:
+    """A token as it stands in a message: what it means, and not how a byte-level vocabulary spells that."""
+    is_added = any(token.content == spelling for token in description.added)
+    return quoted(readable(description, spelling) if description.byte_level and not is_added else spelling)
+
+
+def examples(items: Iterable[str], show: Callable[[str], str] = quoted) -> str:
     """A few of many, for a message."""
     items = list(items)
     more = f" and {len(items) - _EXAMPLES:,} more" if items[_EXAMPLES:] else ""
-    return ", ".join(map(quoted, items[:_EXAMPLES])) + more
+    return ", ".join(map(show, items[:_EXAMPLES])) + more

@@ -7,8 +7,7 @@ from tokenloupe.config.parsing import read_document
 from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.config.vocabulary import model_entries
-from tokenloupe.doctor.findings import Grade
-from tokenloupe.pipeline.spelling import readable
+from tokenloupe.doctor.findings import Grade, shown
 from tokenloupe.text import counted, quoted
 
 
@@ -37,13 +36,16 @@ def _grade_diff(before: Loaded, found: Diff) -> Grade:
 
 
 def _renumbering(before: Loaded, renumbered: list[tuple]) -> str:
-    spelling, old, new = renumbered[0]
-    more = f", and {counted(len(renumbered) - 1, 'more token moves', 'more tokens move')}" if renumbered[1:] else ""
-    moved = f"{quoted(readable(before.description, spelling, old))} goes from id {old} to {new}{more}."
     declared = _declared_ids(before.document)
-    if all(declared.get(spelling) == new for spelling, _, new in renumbered):
-        return f"{moved} That is what the file declares: right for a model trained before the ids slipped."
-    return moved
+    restored = [row for row in renumbered if declared.get(row[0]) == row[2]]
+    spelling, old, new = (restored or renumbered)[0]
+    more = f", and {counted(len(renumbered) - 1, 'more token moves', 'more tokens move')}" if renumbered[1:] else ""
+    if not restored:
+        return f"{shown(before.description, spelling)} goes from id {old} to {new}{more}."
+    return (
+        f"{shown(before.description, spelling)} goes from the library's id {old} to the declared {new}{more}. That"
+        " suits a model trained before the ids slipped, but not one trained with the file as it is."
+    )
 
 
 def _grade_repair(after: Loaded, data: bytes) -> Grade:
@@ -56,7 +58,7 @@ def _grade_repair(after: Loaded, data: bytes) -> Grade:
     if moved := sum(after.bare.token_to_id(spelling) != token_id for spelling, token_id in declared.items()):
         return Grade(False, f"The file loads, but {counted(moved, 'token')} would not get the id that it declares.")
     if not _holds(repaired, written):
-        return Grade(False, "No id moves, but merges or settings that the file had are gone, so texts can split anew.")
+        return Grade(False, "No id moves, but merges or settings are changed or gone, so texts may get other ids.")
     return Grade(True, "The file loads, with each id that it declares and with nothing taken out.")
 
 

@@ -1,26 +1,51 @@
 """Whether added and special tokens are matched, inserted and skipped as their author would expect."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from tokenloupe.analysis.vocabulary.entries import is_markup, space_marks
 from tokenloupe.analysis.vocabulary.reach import ids_of_texts
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, examples, rule
-from tokenloupe.doctor.patches import add_special_tokens, put
+from tokenloupe.doctor.operations import put
+from tokenloupe.doctor.patches import list_as_added, numbered_fixes
 from tokenloupe.doctor.rules.ids import inserted_tokens
 from tokenloupe.errors import LibraryError
 from tokenloupe.pipeline.pieces import WHOLE, piece_texts
-from tokenloupe.text import counted, quoted
+from tokenloupe.text import counted
+
+
+@rule("No two added tokens normalize to the same text")
+def added_tokens_normalize_alike(examined: Examined) -> Iterator[Finding]:
+    """Added tokens that are `normalized` are matched in their normalized form. If several have the same, the library
+    picks one at random each time that it loads the file. The fix leaves that text to one of them, and matches the
+    others as they are written."""
+    if not examined.normalized_alike:
+        return
+    others = [
+        content
+        for text, contents in examined.normalized_alike.items()
+        for content in contents
+        if content != (text if text in contents else contents[0])
+    ]
+    (text, contents), *more = examined.normalized_alike.items()
+    message = (
+        f"The added tokens {examples(contents)} all normalize to {examined.shown(text)}, so which of their ids a text"
+        " gets varies from load to load."
+    ) + (f" The same goes for {counted(len(more), 'more group')}." if more else "")
+    pointers = [f"{examined.added_pointer(content)}/normalized" for content in others]
+    fix = Fix(f"Match {examples(others)} only as written.", [put(pointer, False) for pointer in pointers])
+    yield Finding("error", message, pointers[0], others[0], fix)
 
 
 @rule("Each added token is recognised wherever it stands")
 def added_token_not_matched(examined: Examined) -> Iterator[Finding]:
-    """A token marked `normalized` is normalized itself, so it can pick up a space mark and match only after a space,
-    or become equal to another token. The fix matches it on the raw text."""
+    """A token marked `normalized` is normalized itself, so it can pick up a space mark and match only after a
+    space. The fix matches it on the raw text."""
     tried = [
         (token, text)
         for token in examined.description.added
-        if token.normalized
+        if token.normalized and token.content not in examined.unsteady
         for space in ((" ",) if token.single_word else ("", " "))
         for text in (f"{examined.word}{space}{token.content}", token.content)
     ]
@@ -32,7 +57,7 @@ def added_token_not_matched(examined: Examined) -> Iterator[Finding]:
     }
     if missed:
         contents = list(reversed(missed))
-        pointers = [f"/added_tokens/{examined.added_index(content)}/normalized" for content in contents]
+        pointers = [f"{examined.added_pointer(content)}/normalized" for content in contents]
         message = (
             f"{counted(len(contents), 'added token is', 'added tokens are')} not always recognised, because of being"
             f" `normalized`: {examples(contents)}."
@@ -55,7 +80,7 @@ def control_token_needs_spaces(examined: Examined) -> Iterator[Finding]:
         for token in examined.description.added
         if token.single_word and token.special and is_markup(token.content)
     ]:
-        pointers = [f"/added_tokens/{examined.added_index(content)}/single_word" for content in strict]
+        pointers = [f"{examined.added_pointer(content)}/single_word" for content in strict]
         fix = Fix("Match them anywhere.", [put(pointer, False) for pointer in pointers])
         yield Finding(
             "advice",
@@ -89,11 +114,10 @@ def space_after_added_token(examined: Examined) -> Iterator[Finding]:
             ),
             None,
         )
-        pointer = step and step.pointer + ("/prepend" if examined.description.translated else "/prepend_scheme")
+        pointer = step and examined.dialect.prepend_scheme(step)
         fix = Fix("Mark only the start of the whole text.", [put(pointer, "first")]) if pointer else None
-        message = (
-            f"Text right after an added token gets a space mark, as in {quoted(pieces[0])}, though no space was typed."
-        )
+        piece = examined.shown(pieces[0])
+        message = f"Text right after an added token gets a space mark, as in {piece}, though no space was typed."
         yield Finding(
             "advice",
             message,
@@ -121,13 +145,8 @@ def inserted_token_not_special(examined: Examined) -> Iterator[Finding]:
         message = (
             f"Decoding cannot skip what is inserted around a text, because it is not marked special: {examples(plain)}."
         )
-        yield Finding(
-            "warning",
-            message,
-            "/added_tokens",
-            examined.word,
-            Fix("Mark them special.", add_special_tokens(examined, plain)),
-        )
+        fixes = numbered_fixes(examined, "Mark them special.", partial(list_as_added, examined, plain, special=True))
+        yield Finding("warning", message, "/added_tokens", examined.word).with_fixes(fixes)
 
 
 @rule("Ordinary text is not marked special")
@@ -146,7 +165,7 @@ def text_marked_special(examined: Examined) -> Iterator[Finding]:
         and len(token.content) <= 3
     ]
     if plain:
-        pointers = [f"/added_tokens/{examined.added_index(content)}/special" for content in plain]
+        pointers = [f"{examined.added_pointer(content)}/special" for content in plain]
         message = (
             f"{counted(len(plain), 'plain token is', 'plain tokens are')} marked special ({examples(plain)}), so the"
             " default decode of a text of them is empty."

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from tokenloupe.analysis.probes import UNSEEN
 from tokenloupe.analysis.vocabulary.entries import is_markup, missing_byte_tokens, space_marks
+from tokenloupe.config.steps import Json
 from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, examples, rule
-from tokenloupe.doctor.patches import decode_bytes, put
+from tokenloupe.doctor.operations import put
+from tokenloupe.doctor.patches import decode_bytes, numbered_fixes
 from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import counted, quoted
 
@@ -45,8 +47,8 @@ def word_mark_not_set(examined: Examined) -> Iterator[Finding]:
     for name, mark, at_end in (("continuing_subword_prefix", "##", False), ("end_of_word_suffix", "</w>", True)):
         if examined.model.settings.get(name, mark) != mark and (entries := _marked(examined, mark, at_end)):
             message = (
-                f"{counted(len(entries), 'entry has', 'entries have')} the mark {quoted(mark)} ({examples(entries)}),"
-                f" but `model.{name}` is not that."
+                f"{counted(len(entries), 'entry has', 'entries have')} the mark {quoted(mark)} "
+                f"({examples(entries, examined.shown)}), but `model.{name}` is not that."
             )
             # BPE's merges would have to fit the mark too.
             fix = (
@@ -61,6 +63,51 @@ def word_mark_not_set(examined: Examined) -> Iterator[Finding]:
                 ("" if at_end else examined.word) + entries[0].replace(mark, ""),
                 fix,
             )
+
+
+@rule("Each letter can stand anywhere in a word")
+def continuation_missing(examined: Examined) -> Iterator[Finding]:
+    """A model with a prefix such as `##` or a suffix such as `</w>` needs each letter with that mark too, or words
+    that hold it are not known. The fix adds the missing forms, or clears a mark of BPE's that no entry has."""
+    for name, has in (("continuing_subword_prefix", str.startswith), ("end_of_word_suffix", str.endswith)):
+        if not (mark := examined.model.settings.get(name)):
+            continue
+        forms = _missing_forms(examined, mark, at_end=has is str.endswith)
+        if not (stuck := [letter for letter in forms if _spoils(examined, letter)]):
+            continue
+        unused = not any(has(spelling, mark) and spelling != mark for spelling in examined.claims.vocabulary)
+        # WordPiece always has a prefix, also for texts whose letters are spaced out.
+        if unused and examined.model.kind == "BPE":
+            place = "last character is" if has is str.endswith else "characters after the first are"
+            fate = "unknown" if examined.description.unknown_token else "dropped"
+            message = f"`model.{name}` is {quoted(mark)}, but no entry has that mark, so every word's {place} {fate}."
+            fix = Fix(f"Clear `model.{name}`.", [put(f"/model/{name}", None)])
+            yield Finding("error", message, f"/model/{name}", "".join((stuck * 2)[:3]), fix)
+        # Training leaves out the forms that it never saw, and `bytes-missing` speaks for bytes.
+        elif examined.model.kind == "WordPiece" or not examined.description.byte_level:
+            where = "end" if has is str.endswith else "continue"
+            message = f"{counted(len(stuck), 'letter')} can start a word but not {where} one: {examples(stuck)}."
+            fixes = numbered_fixes(examined, new=[forms[letter] for letter in stuck])
+            yield Finding("advice", message, "/model/vocab", examined.word + stuck[0]).with_fixes(fixes)
+
+
+def _missing_forms(examined: Examined, mark: str, at_end: bool) -> dict[str, str]:
+    """The model's letters that it lacks with this mark, and how they would be spelled."""
+    in_model = examined.loaded.bare.model.token_to_id
+    forms = {
+        letter: letter + mark if at_end else mark + letter
+        for letter, _ in examined.entries
+        if len(letter) == 1 and letter.isalnum() and examined.surface_of(letter).text == letter
+    }
+    return {letter: form for letter, form in forms.items() if in_model(form) is None and in_model(letter) is not None}
+
+
+def _spoils(examined: Examined, letter: str) -> bool:
+    """Whether the letter reaches the model as it is, and a word that ends with it is not spelled in full."""
+    if examined.model.kind == "WordPiece":
+        return examined.is_known(letter) and not examined.is_known(examined.word + letter)
+    fates = examined.trace(letter * 2).fate_counts
+    return any(fates[fate] for fate in (Fate.UNKNOWN, Fate.LOST, Fate.FAILED))
 
 
 @rule("Byte entries, if there are any, are used")
@@ -83,16 +130,21 @@ def byte_fallback_off(examined: Examined) -> Iterator[Finding]:
 @rule("Capital letters are known, or lower-cased")
 def capitals_unknown(examined: Examined) -> Iterator[Finding]:
     """A vocabulary with the whole lower-case alphabet and no capitals was made from lower-cased text, and needs a
-    normalizer that lower-cases. Where there is no normalizer, the fix adds one."""
+    normalizer that lower-cases. It is a warning where the normalizer could, but has `lowercase` off. The fix switches
+    that on, or adds the step."""
     if not all(map(examined.is_known, string.ascii_lowercase)) or any(map(examined.is_known, string.ascii_uppercase)):
         return
-    if all(spelling == spelling.lower() or is_markup(spelling) for spelling, _ in examined.entries):
-        fix = Fix("Lower-case the text.", [put("/normalizer", {"type": "Lowercase"})])
-        message = "The vocabulary has no capital letters, and nothing lower-cases the text, so capitals are unknown."
-        yield Finding(
-            "advice",
-            message,
-            "/normalizer",
-            examined.word.title(),
-            None if examined.description.stage("normalizer") else fix,
-        )
+    spellings = (spelling for spelling, _ in examined.entries if not is_markup(spelling))
+    if any(spelling != spelling.lower() and spelling not in examined.claims.declared for spelling in spellings):
+        return
+    steps, witness = examined.description.stage("normalizer"), examined.word.title()
+    if step := next((step for step in steps if step.settings.get("lowercase") is False), None):
+        pointer = f"{step.pointer}/lowercase"
+        message = f"The vocabulary has no capital letters, but `{step.field}.lowercase` is off, so they are unknown."
+        yield Finding("warning", message, pointer, witness, Fix("Switch `lowercase` on.", [put(pointer, True)]))
+        return
+    lower: Json = {"type": "Lowercase"}
+    if written := examined.original.get("normalizer"):
+        lower = {"type": "Sequence", "normalizers": [written, lower]}
+    message = "The vocabulary has no capital letters, and nothing lower-cases the text, so capitals are unknown."
+    yield Finding("advice", message, "/normalizer", witness, Fix("Lower-case the text.", [put("/normalizer", lower)]))

@@ -9,8 +9,10 @@ from tokenloupe.config.hazards import Hazard
 from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, rule
-from tokenloupe.doctor.patches import drop_step, put, remove
+from tokenloupe.doctor.operations import drop_step, put, remove
+from tokenloupe.doctor.patches import numbered_fixes
 from tokenloupe.pipeline.encode import trace_text
+from tokenloupe.pipeline.failures import as_failure
 
 _NESTED_REPEAT = re.compile(r"\((?:\?:)?(?:\\.|\[[^\]]*\]|[^()\\|])[+*]\)[+*]")
 
@@ -27,35 +29,41 @@ def setting_panics(examined: Examined) -> Iterator[Finding]:
         if hazard.moment in ("slow", "saving"):
             continue
         texts = (examined.word, *SENTENCES, *UNSEEN, *(examined.reach.witnesses if hazard.moment == "decoding" else ()))
-        witness = first_of(
-            text for text in texts[:2000] if text and hazard.clause in (outcome_of(examined.loaded, text).error or "")
-        )
+        witness = first_of(text for text in texts[:2000] if text and _sets_off(examined, hazard, text))
         in_pairs = "/pair/" in hazard.pointer and trace_text(examined.loaded, examined.word, second=examined.word).error
         if witness or in_pairs:
-            yield Finding("error", _sentence(hazard.clause), hazard.pointer, witness, _defuse(examined, hazard))
+            finding = Finding("error", _sentence(hazard.clause), hazard.pointer, witness)
+            yield finding.with_fixes(_defuse(examined, hazard))
 
 
-def _defuse(examined: Examined, hazard: Hazard) -> Fix:
+def _sets_off(examined: Examined, hazard: Hazard, text: str) -> bool:
+    outcome = outcome_of(examined.loaded, text)
+    if hazard.moment == "decoding":
+        return bool(outcome.length) and outcome.decoded is None
+    return hazard.pointer in as_failure(outcome.error).pointers
+
+
+def _defuse(examined: Examined, hazard: Hazard) -> list[Fix]:
     pointer = hazard.pointer
     if pointer.endswith("/normalized"):
-        return Fix("Match the token before normalization.", [put(pointer, False)])
+        return [Fix("Match the token before normalization.", [put(pointer, False)])]
     if hazard.moment == "decoding":
-        return Fix("Stop cutting the ends of tokens.", [put(f"{pointer}/stop", 0)])
+        return [Fix("Stop cutting the ends of tokens.", [put(f"{pointer}/stop", 0)])]
     if hazard.moment != "post-processing":
-        return Fix("Remove the step.", [drop_step(pointer.removesuffix("/length"))])
+        return [Fix("Remove the step.", [drop_step(pointer.removesuffix("/length"))])]
     processor, form, index = pointer.rsplit("/", 2)
     items = next(step for step in examined.description.steps if step.pointer == processor).settings[form]
     name = items[int(index)].get("SpecialToken", {}).get("id")
     if name is not None and examined.id_of(name) is not None:
-        definition = {"id": name, "ids": [examined.id_of(name)], "tokens": [name]}
-        return Fix(
-            "Define the token in the template.", [put(f"{processor}/special_tokens{pointer_to(name)}", definition)]
+        place = f"{processor}/special_tokens{pointer_to(name)}"
+        return numbered_fixes(
+            examined,
+            "Define the token in the template.",
+            lambda ids: [put(place, {"id": name, "ids": [ids[name]], "tokens": [name]})],
         )
     if name is None and not any(other.get("Sequence", {}).get("id") == "A" for other in items):
-        return Fix(
-            "Name the text `A`.", [put(pointer + ("/seq" if examined.description.translated else "/Sequence/id"), "A")]
-        )
-    return Fix("Take it out of the template.", [remove(pointer)])
+        return [Fix("Name the text `A`.", [put(examined.dialect.sequence_name(pointer), "A")])]
+    return [Fix("Take it out of the template.", [remove(pointer)])]
 
 
 @rule("Truncation and padding work on long texts")
@@ -64,12 +72,13 @@ def length_setting_fails(examined: Examined) -> Iterator[Finding]:
     so does a strategy that needs a second text. Huge padding exhausts memory. The fix resets the setting."""
     window = length_rules_of(examined.loaded)
     truncation = examined.description.truncation
-    if window.error_always and "`padding` asks" in window.error_always:
+    if window.error_always and as_failure(window.error_always).cause == "padding too long":
         yield Finding(
             "error", window.error_always, "/padding", examined.word, Fix("Remove the padding.", [put("/padding", None)])
         )
     elif truncation and window.error_when_long and not window.error_always and window.room is not None:
-        name, value = ("stride", 0) if "stride" in window.error_when_long else ("strategy", "LongestFirst")
+        by_stride = as_failure(window.error_when_long).cause in ("stride", "too many windows")
+        name, value = ("stride", 0) if by_stride else ("strategy", "LongestFirst")
         fix = Fix(f"Set `truncation.{name}` to {value}.", [put(f"/truncation/{name}", value)])
         yield Finding(
             "error",

@@ -1,44 +1,27 @@
 """Whether every id that the file names exists, and means what the file says."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Iterator, Sequence
 
 from tokenloupe.analysis.vocabulary.entries import is_markup
 from tokenloupe.config.steps import Step
-from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examined import Examined
-from tokenloupe.doctor.findings import Finding, Fix, Patch, examples, rule
-from tokenloupe.doctor.patches import add_entries, entry_pointer, next_id, put
+from tokenloupe.doctor.findings import Finding, Fix, Patch, rule
+from tokenloupe.doctor.operations import overwrite, put
+from tokenloupe.doctor.patches import entry_pointer, numbered_fixes
 from tokenloupe.text import counted, quoted
-
-_MOST_PLACEHOLDERS = 2000
 
 
 def _meaning(examined: Examined, token_id: int) -> str:
-    return (
-        f"is {quoted(examined.spellings[token_id])}" if token_id in examined.spellings else "is not in the vocabulary"
-    )
-
-
-def _pin(examined: Examined, ids: dict[str, int]) -> Patch:
-    """Write these ids into the vocabulary, with those of the added tokens, which would otherwise move."""
-    patch = add_entries(examined, ()) + [
-        put(pointer_to("model", "vocab", spelling), token_id) for spelling, token_id in ids.items()
-    ]
-    listed = {token.content for token in examined.description.added}
-    return patch + [
-        put(f"/added_tokens/{examined.added_index(spelling)}/id", ids[spelling])
-        for spelling in ids
-        if spelling in listed
-    ]
+    spelling = examined.spellings.get(token_id)
+    return "is not in the vocabulary" if spelling is None else f"is {examined.shown(spelling)}"
 
 
 @rule("No two tokens share an id")
 def duplicate_id(examined: Examined) -> Iterator[Finding]:
     """A model cannot tell two tokens with one id apart, and one of them decodes as the other. Gaps in the
-    vocabulary's ids can cause this too, since added tokens are numbered from its size. The fix gives the later
-    a free id.
+    vocabulary's ids can cause this too, since added tokens are numbered from its size. The fix moves the one that is
+    out of place, into its gap if it left one. If the file does not show which that is, you choose.
     """
     if len(examined.spellings) == len(examined.entries):
         return
@@ -48,32 +31,22 @@ def duplicate_id(examined: Examined) -> Iterator[Finding]:
     shared = {token_id: spellings for token_id, spellings in holders.items() if spellings[1:]}
     token_id, (one, other, *_) = next(iter(shared.items()))
     more = f", and {counted(len(shared) - 1, 'more id is', 'more ids are')} shared" if len(shared) > 1 else ""
-    declared = {token["content"]: token["id"] for token in examined.original.get("added_tokens") or ()}
-    later = [spelling for spellings in shared.values() for spelling in spellings[1:]]
-    # An added token gets the id that the file gives it, if that is free.
-    moves = {spelling: declared[spelling] for spelling in later if declared.get(spelling, token_id) not in holders}
-    free = (number for number in count() if number not in holders and number not in moves.values())
-    moves |= {spelling: next(free) for spelling in later if spelling not in moves}
     witness = (
         (examined.joiner or "")
         .join(examined.surface_of(spelling).text for spelling in (one, other))
         .encode(errors="ignore")
         .decode()
     )
-    message = f"{quoted(one)} and {quoted(other)} both have id {token_id}{more}."
-    yield Finding(
-        "error",
-        message,
-        entry_pointer(examined, other, token_id),
-        witness,
-        Fix(f"Give {examples(later)} a free id.", _pin(examined, moves)),
-    )
+    message = f"{examined.shown(one)} and {examined.shown(other)} both have id {token_id}{more}."
+    finding = Finding("error", message, entry_pointer(examined, other, token_id), witness)
+    yield finding.with_fixes(numbered_fixes(examined))
 
 
 @rule("Added tokens get the ids that the file gives them")
 def added_id_ignored(examined: Examined) -> Iterator[Finding]:
     """The library ignores the `id` of an added token: it takes the vocabulary's, or counts on from the vocabulary's
-    size. Other programs believe the file, so they disagree with it. The fix writes down the ids that are really used.
+    size. One entry more or less therefore shifts them all, while other programs believe the file. The fix makes the
+    library give the ids that the file declares, unless the rest of the file shows that the declared id is the mistake.
     """
     tokens = enumerate(examined.original.get("added_tokens") or ())
     wrong = [
@@ -85,24 +58,17 @@ def added_id_ignored(examined: Examined) -> Iterator[Finding]:
         index, token, real = wrong[0]
         more = f", and {counted(len(wrong) - 1, 'more token is', 'more tokens are')} off too" if wrong[1:] else ""
         message = f"The file gives {quoted(token['content'])} id {token['id']}, but the library gives it {real}{more}."
-        fix = Fix(
-            "Write down the ids that the library uses.",
-            [put(f"/added_tokens/{index}/id", real) for index, _, real in wrong],
-        )
-        yield Finding("error", message, f"/added_tokens/{index}/id", token["content"], fix)
+        finding = Finding("error", message, f"/added_tokens/{index}/id", token["content"])
+        yield finding.with_fixes(numbered_fixes(examined))
 
 
 @rule("Ids run from 0 without gaps")
 def id_gaps(examined: Examined) -> Iterator[Finding]:
     """With gaps in the ids, the largest is not below the vocabulary's size, so an embedding table of that size is
-    too small. The fix fills the gaps with placeholders, and moves no id."""
-    largest, size = next_id(examined) - 1, len(examined.spellings)
+    too small. The fix puts back what the file shows to belong in a gap, and fills the others with placeholders."""
+    largest, size = max(examined.spellings, default=-1), len(examined.spellings)
     if largest < size:
         return
-    fix = None
-    if largest + 1 - size <= _MOST_PLACEHOLDERS:
-        gaps = {f"<unused_{number}>": number for number in range(largest) if number not in examined.spellings}
-        fix = Fix(f"Fill {counted(len(gaps), 'gap')} with placeholders.", _pin(examined, gaps))
     witnesses = (
         (token_id, witness)
         for (_, token_id), witness in zip(examined.entries, examined.reach.witnesses, strict=True)
@@ -113,7 +79,8 @@ def id_gaps(examined: Examined) -> Iterator[Finding]:
         f"The vocabulary has {counted(size, 'id')}, but they run up to {largest:,}, past the end of an embedding table"
         " of that size."
     )
-    yield Finding("warning", message, entry_pointer(examined, examined.spellings[largest], largest), witness, fix)
+    finding = Finding("warning", message, entry_pointer(examined, examined.spellings[largest], largest), witness)
+    yield finding.with_fixes(numbered_fixes(examined, fill_gaps=True))
 
 
 def inserted_tokens(examined: Examined) -> Iterator[tuple[str, int, str]]:
@@ -134,8 +101,7 @@ def _template_tokens(examined: Examined, step: Step) -> Iterator[tuple[str, int,
         for index, (spelling, token_id) in enumerate(
             zip(token["tokens"], token["ids"], strict=False) if name in used else ()
         ):
-            inside = "" if examined.description.translated else pointer_to("special_tokens", name, "ids", index)
-            yield spelling, token_id, step.pointer + inside
+            yield spelling, token_id, examined.dialect.template_id(step, name, index)
 
 
 @rule("The post-processor inserts the ids of the tokens that it names")
@@ -152,13 +118,32 @@ def inserted_id_wrong(examined: Examined) -> Iterator[Finding]:
     spelling, token_id, pointer = wrong[0]
     real = examined.id_of(spelling)
     truth = "is not in the vocabulary" if real is None else f"has id {real}"
-    patch = [{"op": "replace", "path": pointer, "value": examined.id_of(spelling)} for spelling, _, pointer in wrong]
-    fix = Fix("Use the vocabulary's ids.", patch) if all(change["value"] is not None for change in patch) else None
     message = (
         f"The post-processor inserts id {token_id} as {quoted(spelling)}, but that id {_meaning(examined, token_id)},"
         f" and {quoted(spelling)} {truth}."
     )
-    yield Finding("error", message, pointer, examined.word, fix)
+
+    def look_up(ids: dict[str, int]) -> Patch | None:
+        inserted = list(inserted_tokens(examined))
+        if any(spelling not in ids for spelling, _, _ in inserted):
+            return None
+        return [overwrite(place, ids[spelling]) for spelling, written, place in inserted if ids[spelling] != written]
+
+    fixes = numbered_fixes(examined, "Insert the vocabulary's ids.", look_up)
+    yield Finding("error", message, pointer, examined.word).with_fixes(fixes)
+
+
+def _point_at(
+    examined: Examined, spelling: str, pointer: str, written: int | None, new: Sequence[str] = ()
+) -> list[Fix]:
+    """Have a setting hold the id of this token."""
+
+    def look_up(ids: dict[str, int]) -> Patch | None:
+        if spelling not in ids:
+            return None
+        return [] if ids[spelling] == written else [put(pointer, ids[spelling])]
+
+    return numbered_fixes(examined, f"Set it to the id of {quoted(spelling)}.", look_up, new)
 
 
 @rule("Padding uses the id of its token")
@@ -179,13 +164,8 @@ def pad_id_wrong(examined: Examined) -> Iterator[Finding]:
             Fix(f"Name it {quoted(holder)}.", [put("/padding/pad_token", holder)]),
         )
     else:
-        yield Finding(
-            "error",
-            message,
-            "/padding/pad_id",
-            examined.word,
-            None if real is None else Fix(f"Set it to {real}.", [put("/padding/pad_id", real)]),
-        )
+        fixes = _point_at(examined, padding["pad_token"], "/padding/pad_id", pad_id)
+        yield Finding("error", message, "/padding/pad_id", examined.word).with_fixes(fixes)
 
 
 @rule("Unigram's unknown id is that of its unknown token")
@@ -196,12 +176,11 @@ def unknown_id_wrong(examined: Examined) -> Iterator[Finding]:
     if examined.model.kind != "Unigram" or named is None or "unk" in named.lower():
         return
     for spelling in ("<unk>", "[UNK]", "<UNK>"):
-        if (real := examined.loaded.bare.model.token_to_id(spelling)) is not None:
+        if (real := examined.id_of(spelling)) is not None:
             message = (
-                f"`model.unk_id` is {examined.description.unknown_id}, which is {quoted(named)}, though"
+                f"`model.unk_id` is {examined.description.unknown_id}, which is {examined.shown(named)}, though"
                 f" {quoted(spelling)} has id {real}."
             )
-            yield Finding(
-                "error", message, "/model/unk_id", "\U00013000", Fix(f"Set it to {real}.", [put("/model/unk_id", real)])
-            )
+            fixes = _point_at(examined, spelling, "/model/unk_id", examined.description.unknown_id, new=[spelling])
+            yield Finding("error", message, "/model/unk_id", "\U00013000").with_fixes(fixes)
             return

@@ -10,7 +10,7 @@ from tokenloupe.config.assembly import assemble
 from tokenloupe.config.steps import Json
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, examples, rule
-from tokenloupe.doctor.patches import put, regex
+from tokenloupe.doctor.operations import put
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.trace import Fate
@@ -97,7 +97,7 @@ def _decoder_fix(examined: Examined, cures: Callable[[str, list[int], str], bool
         return None
     return Fix(
         "Use a decoder that undoes what encoding does.",
-        [put("/decoder", _matching_decoder(examined, regex(examined, r"\A")))],
+        [put("/decoder", _matching_decoder(examined, examined.dialect.regex(r"\A")))],
     )
 
 
@@ -159,7 +159,7 @@ def _faithful_trips(examined: Examined) -> Iterator[tuple[str, str, str]]:
     plain = [
         f"{examined.word} {token.content} {examined.word}"
         for token in description.added
-        if not token.special or token.content.isspace()
+        if (not token.special or token.content.isspace()) and token.content not in examined.unsteady
     ]
     for text in (f"{examined.word} {examined.word}", *SENTENCES, f"{examined.word}\n{examined.word}", *plain[:200]):
         trace = examined.trace(text)
@@ -219,4 +219,4 @@ def added_token_garbled(examined: Examined) -> Iterator[Finding]:
             f"The decoder garbles {counted(len(garbled), 'added token')} ({examples(garbled)}): the first decodes to"
             f" {quoted(decoded)}."
         )
-        yield Finding("warning", message, f"/added_tokens/{examined.added_index(content)}", content)
+        yield Finding("warning", message, examined.added_pointer(content), content)

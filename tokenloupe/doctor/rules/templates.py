@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 from tokenloupe.config.steps import Step
 from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examined import Examined, first_of
-from tokenloupe.doctor.findings import Finding, Fix, rule
-from tokenloupe.doctor.patches import put, template
+from tokenloupe.doctor.findings import Finding, Fix, Patch, rule
+from tokenloupe.doctor.operations import put
+from tokenloupe.doctor.patches import numbered_fixes
 from tokenloupe.text import quoted
 
 _START = re.compile(r"[<\[]\|?(s|bos|sos|cls|go|start|begin_of_text|startoftext)\|?[>\]]", re.IGNORECASE)
@@ -61,13 +63,16 @@ def template_token_malformed(examined: Examined) -> Iterator[Finding]:
     for step in _templates(examined):
         for name, token in step.settings["special_tokens"].items():
             if len(token["ids"]) != len(token["tokens"]) or not token["ids"]:
-                spellings = token["tokens"] or [name]
-                pointer, ids = step.pointer + pointer_to("special_tokens", name), list(map(examined.id_of, spellings))
-                fix = Fix(
-                    "Use the vocabulary's ids.", [put(f"{pointer}/ids", ids), put(f"{pointer}/tokens", spellings)]
-                )
+                pointer = step.pointer + pointer_to("special_tokens", name)
+                look_up = partial(_define, pointer, token["tokens"] or [name])
                 message = f"The template gives {quoted(name)} the ids {token['ids']} for {len(token['tokens'])} tokens."
-                yield Finding("error", message, pointer, examined.word, None if None in ids else fix)
+                fixes = numbered_fixes(examined, "Use the vocabulary's ids.", look_up)
+                yield Finding("error", message, pointer, examined.word).with_fixes(fixes)
+
+
+def _define(pointer: str, spellings: list[str], ids: dict[str, int]) -> Patch | None:
+    found = list(map(ids.get, spellings))
+    return None if None in found else [put(f"{pointer}/ids", found), put(f"{pointer}/tokens", spellings)]
 
 
 @rule("No token is inserted twice in a row")
@@ -102,16 +107,15 @@ def special_tokens_never_added(examined: Examined) -> Iterator[Finding]:
     contents = [token.content for token in examined.description.added]
     start, end = first_of(filter(_START.fullmatch, contents)), first_of(filter(_END.fullmatch, contents))
     if start and end:
-        patch = [put("/post_processor", template(examined, start, end))]
-        fix = (
-            None
-            if examined.description.stage("post_processor")
-            else Fix(f"Put {quoted(start)} and {quoted(end)} around every text.", patch)
-        )
-        yield Finding(
-            "advice",
-            f"{quoted(start)} and {quoted(end)} are in the vocabulary, but nothing inserts them.",
-            "/post_processor",
-            examined.word,
-            fix,
-        )
+        message = f"{quoted(start)} and {quoted(end)} are in the vocabulary, but nothing inserts them."
+        finding = Finding("advice", message, "/post_processor", examined.word)
+        if examined.description.stage("post_processor"):
+            yield finding
+        else:
+            yield finding.with_fixes(
+                numbered_fixes(
+                    examined,
+                    f"Put {quoted(start)} and {quoted(end)} around every text.",
+                    lambda ids: [put("/post_processor", examined.dialect.template(start, end, ids.get))],
+                )
+            )

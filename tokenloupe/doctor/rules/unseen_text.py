@@ -8,8 +8,10 @@ from tokenloupe.analysis.probes import UNSEEN
 from tokenloupe.analysis.vocabulary.entries import missing_byte_tokens
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS, UTF8_BYTES
 from tokenloupe.doctor.examined import Examined, first_of
-from tokenloupe.doctor.findings import Finding, Fix, examples, rule
-from tokenloupe.doctor.patches import add_entries, decode_bytes, next_id, put, regex
+from tokenloupe.doctor.findings import Finding, Fix, Patch, examples, rule
+from tokenloupe.doctor.numbering.claims import names_unknown
+from tokenloupe.doctor.operations import put
+from tokenloupe.doctor.patches import decode_bytes, numbered_fixes
 from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import counted, quoted
 
@@ -67,48 +69,33 @@ def _with_fate(examined: Examined, fate: Fate) -> str | None:
     return first_of(text for text, trace in traces if trace.fate_counts[fate] and not trace.gave_up)
 
 
-def _add_bytes(examined: Examined) -> Fix:
+def _add_bytes(examined: Examined) -> list[Fix]:
     entries = [entry for entries in _missing_bytes(examined).values() for entry in entries]
     if not examined.description.byte_level:
         # 1.x wants all 256, even those that UTF-8 never uses.
         entries = missing_byte_tokens(examined.loaded)
-    return Fix(
-        f"Add the {counted(len(entries), 'missing byte entry', 'missing byte entries')}, with new ids.",
-        add_entries(examined, entries) + ([] if examined.description.byte_level else decode_bytes(examined)),
-    )
+    decoding = [] if examined.description.byte_level else decode_bytes(examined)
+    return numbered_fixes(examined, "Have the decoder read byte entries.", lambda _: decoding, entries)
 
 
-def _provide_unknown(examined: Examined) -> Fix:
+def _provide_unknown(examined: Examined) -> list[Fix]:
     named = examined.description.unknown_token
-    existing = (
-        spelling
-        for spelling, _ in examined.entries
-        if spelling.strip("<>[]|").lower() in ("unk", "unknown") and spelling[0] in "<["
-    )
+    existing = (spelling for spelling, _ in examined.entries if names_unknown(spelling))
     token = named if named is not None and examined.id_of(named) is not None else first_of(existing) or named or "<unk>"
-    is_new = examined.loaded.bare.model.token_to_id(token) is None
-    patch = add_entries(examined, [token]) if is_new else []
-    if examined.model.kind == "Unigram":
-        patch.append(
-            put("/model/unk_id", next_id(examined) if examined.id_of(token) is None else examined.id_of(token))
-        )
-    elif token != named:
-        patch.append(put("/model/unk_token", token))
-    pinned = ", with the added tokens, so that none of their ids moves" if len(patch) > 2 else ""
-    return Fix(
-        (
-            f"Put {quoted(token)} into `model.vocab` as the unknown token{pinned}."
-            if is_new
-            else f"Name {quoted(token)} as the unknown token."
-        ),
-        patch,
-    )
+
+    def name_it(ids: dict[str, int]) -> Patch:
+        if examined.model.kind == "Unigram":
+            return [put("/model/unk_id", ids[token])]
+        return [] if token == named else [put("/model/unk_token", token)]
+
+    return numbered_fixes(examined, f"Name {quoted(token)} as the unknown token.", name_it, [token])
 
 
 @rule("Unseen text does not make the library raise")
 def unseen_text_raises(examined: Examined) -> Iterator[Finding]:
     """The model needs its unknown token in its own vocabulary; being an added token is not enough. Without it, the
-    first text with anything unknown raises, and takes its whole batch down. The fix puts it there and moves no id."""
+    first text with anything unknown raises, and takes its whole batch down. The fix puts it there, with the id that
+    the file declares for it or into the gap that it left."""
     if (witness := _with_fate(examined, Fate.FAILED)) is None:
         return
     if examined.model.kind == "Unigram":
@@ -129,7 +116,7 @@ def unseen_text_raises(examined: Examined) -> Iterator[Finding]:
             ),
             "/model/unk_token",
         )
-    yield Finding("error", message, pointer, witness, _provide_unknown(examined))
+    yield Finding("error", message, pointer, witness).with_fixes(_provide_unknown(examined))
 
 
 @rule("No character is dropped silently")
@@ -146,11 +133,10 @@ def characters_lost(examined: Examined) -> Iterator[Finding]:
             f"The vocabulary lacks {lacking} and names no unknown token, so characters with one vanish.",
             "/model/vocab",
             witness,
-            _add_bytes(examined),
-        )
+        ).with_fixes(_add_bytes(examined))
     else:
         message = "Characters outside the vocabulary vanish without a trace, because `model.unk_token` is null."
-        yield Finding("error", message, "/model/unk_token", witness, _provide_unknown(examined))
+        yield Finding("error", message, "/model/unk_token", witness).with_fixes(_provide_unknown(examined))
 
 
 @rule("A model that works with bytes has them all")
@@ -163,7 +149,7 @@ def bytes_missing(examined: Examined) -> Iterator[Finding]:
             f"{promise}, but {counted(len(missing), 'byte lacks', 'bytes lack')} an entry{_position(examined)}, so some"
             " characters still become unknown."
         )
-        yield Finding("warning", message, "/model/vocab", witness, _add_bytes(examined))
+        yield Finding("warning", message, "/model/vocab", witness).with_fixes(_add_bytes(examined))
 
 
 @rule("Known words stay known in a sentence")
@@ -189,31 +175,8 @@ def regex_as_string(examined: Examined) -> Iterator[Finding]:
     must be wrapped in `tokenizers.Regex`. The fix stores it under `Regex`."""
     for step in examined.description.stage("normalizer") + examined.description.stage("pre_tokenizer"):
         if _LOOKS_LIKE_REGEX.search(pattern := step.settings.get("pattern", {}).get("String", "")):
-            fix = Fix("Store it as a regex.", [put(f"{step.pointer}/pattern", regex(examined, pattern))])
+            fix = Fix("Store it as a regex.", [put(f"{step.pointer}/pattern", examined.dialect.regex(pattern))])
             message = f"{quoted(pattern)} looks like a regex, but is stored as a `String` and so matched literally."
             yield Finding(
                 "warning", message, f"{step.pointer}/pattern", " ".join((examined.words * 2)[:2]) or None, fix
             )
-
-
-@rule("Each letter can also continue a word")
-def continuation_missing(examined: Examined) -> Iterator[Finding]:
-    """WordPiece needs each letter twice: to start a word, and with the prefix to continue one. If the second is
-    missing, any word that needs it becomes unknown as a whole. The fix adds the missing forms."""
-    prefix = examined.model.settings.get("continuing_subword_prefix")
-    if examined.model.kind != "WordPiece" or not prefix:
-        return
-    in_model = examined.loaded.bare.model.token_to_id
-    letters = [
-        spelling
-        for spelling, _ in examined.entries
-        if len(spelling) == 1 and spelling.isalnum() and in_model(prefix + spelling) is None
-    ]
-    if stuck := [
-        letter for letter in letters if examined.is_known(letter) and not examined.is_known(examined.word + letter)
-    ]:
-        message = f"{counted(len(stuck), 'letter')} can start a word but not continue one: {examples(stuck)}."
-        fix = Fix(
-            "Add their continuing forms, with new ids.", add_entries(examined, (prefix + letter for letter in stuck))
-        )
-        yield Finding("advice", message, "/model/vocab", examined.word + stuck[0], fix)

@@ -1,0 +1,51 @@
+"""Make one slip in a healthy tokenizer, apply fixes until none is offered, and every other id is the healthy one."""
+
+import json
+import os
+from random import Random
+
+import pytest
+
+from tests.builders import library
+from tests.slips import SLIPS, healthy
+from tokenloupe.config.source import Source
+from tokenloupe.doctor.apply_fixes import apply_patch
+from tokenloupe.doctor.examine import examine
+
+SEEDS = range(int(os.environ.get("SEEDS", 40 if os.environ.get("THOROUGH") else 2)))
+
+
+def endings(data, chance, steps=8):
+    """The file and its errors after each series of choices, and whether there was any. Findings go in random order."""
+    findings = examine(Source("slipped", data)).findings
+    fixable = [finding for finding in findings if finding.fix]
+    if not fixable:
+        yield data, [finding.message for finding in findings if finding.severity == "error"], False
+        return
+    assert steps, "The fixes do not come to an end."
+    finding = chance.choice(fixable)
+    for fix in finding.fixes:
+        for ending, errors, asked in endings(apply_patch(data, fix.patch), chance, steps - 1):
+            yield ending, errors, asked or bool(finding.alternatives)
+
+
+def moved(healthy_ids, data, lost=()):
+    id_of = library(data).token_to_id
+    return {name: id_of(name) for name, old in healthy_ids.items() if id_of(name) != old and name not in lost}
+
+
+@pytest.mark.parametrize(
+    ("slip", "family"),
+    [pytest.param(slip, family, id=f"{slip.__name__}-{family}") for slip in SLIPS for family in SLIPS[slip]],
+)
+def test_after_one_slip_the_fixes_lead_back_to_the_healthy_ids(slip, family):
+    for seed in SEEDS:
+        chance = Random(f"{slip.__name__} {family} {seed}")
+        document = healthy(family, chance)
+        before = library(json.dumps(document).encode())
+        made = slip(document, chance)
+        results = list(endings(json.dumps(document).encode(), chance))
+        assert made.in_doubt or not any(asked for _, _, asked in results), seed
+        data, errors, _ = min(results, key=lambda result: len(moved(before.get_vocab(), result[0], made.lost)))
+        assert (moved(before.get_vocab(), data, made.lost), errors) == ({}, []), seed
+        assert library(data).encode("").ids == before.encode("").ids, seed
