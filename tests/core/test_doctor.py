@@ -109,6 +109,15 @@ OWN_FAULTS = {
         "does-not-load",
         as_bytes(bpe("? a b ab", ["a b"], unk_token="?", continuing_subword_prefix="##")),
     ),
+    "alike": (
+        "added-tokens-normalize-alike",
+        as_bytes(
+            WORDS,
+            pre_tokenizer=SPLIT,
+            normalizer={"type": "Lowercase"},
+            added_tokens=[added(name, id=3 + n, normalized=True) for n, name in enumerate(("COVID", "Covid", "covid"))],
+        ),
+    ),
     "flags left out": ("does-not-load", as_bytes(wordpiece("?"), added_tokens=[{"id": 0, "content": "?"}])),
 }
 PATIENTS = {

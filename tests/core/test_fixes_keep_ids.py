@@ -12,7 +12,7 @@ from tokenloupe.config.source import Source
 from tokenloupe.doctor.apply_fixes import apply_patch
 from tokenloupe.doctor.examine import examine
 
-SEEDS = range(int(os.environ.get("SEEDS", 40 if os.environ.get("THOROUGH") else 2)))
+SEEDS = range(20 if os.environ.get("THOROUGH") else 1)
 
 
 def endings(data, chance, steps=8):

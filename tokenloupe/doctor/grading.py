@@ -2,6 +2,7 @@
 
 from tokenloupe import workers
 from tokenloupe.analysis.diff import Diff
+from tokenloupe.analysis.diff_examples import Aspect
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.parsing import read_document
 from tokenloupe.config.source import Source
@@ -9,6 +10,13 @@ from tokenloupe.config.steps import Json
 from tokenloupe.config.vocabulary import model_entries
 from tokenloupe.doctor.findings import Grade, shown
 from tokenloupe.text import counted, quoted
+
+_MODEL_INPUTS: dict[Aspect, str] = {
+    "ids": "other ids",
+    "type ids": "other type ids",
+    "attention mask": "another attention mask",
+    "overflow": "other overflow windows",
+}
 
 
 def grade_of(before: Source, after: Source, found: Diff | None, cancel: workers.Cancel | None) -> Grade:
@@ -24,14 +32,15 @@ def _grade_diff(before: Loaded, found: Diff) -> Grade:
         return Grade(False, _renumbering(before, changes.renumbered))
     if changes.removed:
         return Grade(False, f"{counted(len(changes.removed), 'entry is', 'entries are')} gone.")
-    if example := next((example for example in found.examples if example.first is not None), None):
-        return Grade(False, f"No id moves, but texts such as {quoted(example.text)} get other ids.")
+    for example in found.examples:
+        if example.first is not None and (what := _MODEL_INPUTS.get(example.differs_in)):
+            return Grade(False, f"No id moves, but texts such as {quoted(example.text)} get {what}.")
     largest = max(before.bare.get_vocab().values(), default=-1) if changes.added else 0
     if beyond := sum(token_id > largest for _, token_id in changes.added):
         return Grade(False, f"No id moves, but a model needs embeddings for {counted(beyond, 'new id')}.")
     if any(before.bare.id_to_token(token_id) is not None for _, token_id in changes.added):
         return Grade(False, "A new entry takes an id that meant something else.")
-    kept = f"all {found.tried:,} texts tried keep the ids that they had" if found.tried else "neither does any encoding"
+    kept = f"of {found.tried:,} texts tried, all that encoded keep their ids" if found.tried else "neither does any encoding"
     return Grade(True, f"No id moves, and {kept}.")
 
 
