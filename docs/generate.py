@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from docs.doctor_examples import BASE, as_block, example_section
 from tokenloupe.cli import main
 from tokenloupe.doctor.findings import SEVERITIES
 from tokenloupe.doctor.rules import RULES
@@ -17,10 +18,15 @@ def _rules() -> str:
     severities = "".join(f"| `{name}` | {meaning} |\n" for name, meaning in SEVERITIES.items())
     rules = "".join(
         f"\n### `{name}`\n\nPasses when:"
-        f" {rule.title[0].lower()}{rule.title[1:]}.\n\n{textwrap.fill(rule.explanation, 110)}\n"
+        f" {rule.title[0].lower()}{rule.title[1:]}.\n\n{textwrap.fill(rule.explanation, 110)}\n\n"
+        + example_section(name)
         for name, rule in RULES.items()
     )
-    return f"## Severities\n\n| Severity | Meaning |\n|---|---|\n{severities}\n## Rules\n{rules}"
+    base = (
+        "Each example shows the fields in which it differs from this file, and what the Doctor says of it. Flags of"
+        f" added\ntokens that are off are left out.\n\n{as_block(BASE)}"
+    )
+    return f"## Severities\n\n| Severity | Meaning |\n|---|---|\n{severities}\n## Rules\n\n{base}{rules}"
 
 
 def _commands() -> str:

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from tests.builders import library
+from tests.builders import as_bytes, library, wordlevel
 from tests.commands import json_lines, run
 from tokenloupe.config.find import bundled
 
@@ -74,3 +74,15 @@ def test_each_fix_is_shown_with_its_grade():
     assert (grades["unseen-text-raises"], grades["padding-saved"]) == (["safe"], ["unsafe"])
     printed = run("check", "otsl").stdout
     assert ("    Safe. No id moves" in printed, "    Changes what a trained model sees." in printed) == (True, True)
+
+
+def test_among_several_fixes_none_is_picked_unasked(tmp_path):
+    original, output = tmp_path / "t.json", tmp_path / "fixed.json"
+    original.write_bytes(as_bytes(wordlevel("") | {"vocab": {"?": 0, "a": 2, "b": 3, "c": 3, "d": 4}}))
+    refused = run("check", original, "--fix", "duplicate-id", "--output", output)
+    assert (refused.exit_code, "--fix duplicate-id:2" in refused.stderr, output.exists()) == (2, True, False)
+    assert run("check", original, "--fix", "duplicate-id:3", "--output", output).exit_code == 2
+    assert "With --fix duplicate-id:2: Move `b` to id 1." in run("check", original).stdout
+    for number, ids in ((1, [3, 1]), (2, [1, 3])):
+        assert run("check", original, "--fix", f"duplicate-id:{number}", "--output", output, "--force").exit_code == 0
+        assert list(map(library(output.read_bytes()).token_to_id, "bc")) == ids

@@ -1,17 +1,16 @@
 import json
-import string
 from pathlib import Path
 
 import pytest
 
+from docs.doctor_examples import EXAMPLES, example_file
 from tests.builders import BYTE_LEVEL, added, as_bytes, bpe, cut, library, pad, swap, unigram, wordlevel, wordpiece
 from tests.library_1 import resave
 from tests.needs import hub
-from tests.strategies import BYTE_TOKENS
 from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
-from tokenloupe.doctor.apply_fixes import edit_as_patch, fix_rules, pipeline_json
+from tokenloupe.doctor.apply_fixes import apply_patch, edit_as_patch, fix_rules, pipeline_json
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.rules import RULES
 
@@ -23,8 +22,6 @@ WORDS = wordlevel("? owl elk")
 SPLIT = {"type": "WhitespaceSplit"}
 SINGLE = [{"SpecialToken": {"id": "elk", "type_id": 0}}, {"Sequence": {"id": "A", "type_id": 0}}]
 PAIR = [{"Sequence": {"id": name, "type_id": 0}} for name in "AB"]
-MARKED = unigram(("?", 0), ("▁", -5), ("▁owl", -1), ("▁elk", -1), ("▁fox", -1))
-METASPACE = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"}
 
 
 def templated(single=SINGLE, ids=(2,)):
@@ -33,6 +30,46 @@ def templated(single=SINGLE, ids=(2,)):
     return as_bytes(WORDS, pre_tokenizer=SPLIT, post_processor=template)
 
 
+SPELLING = ["advice newer-spelling"]
+RELEASE = [*SPELLING, "advice needs-newer-library"]
+# For each pair: what only the faulty file draws, and what its healthy twin draws. The faulty one draws that too, if
+# it loads.
+EXPECTED = {
+    "added-token-id-reassigned": (["error added-id-ignored"], []),
+    "added-token-splits-words": (["warning hidden-by-added-token"], []),
+    "byte-alphabet-incomplete": (["error characters-lost"], SPELLING),
+    "byte-fallback-without-byte-tokens": (["warning bytes-missing", "advice refused-by-version-1"], RELEASE),
+    "decoder-mismatch": (["warning marks-in-decoded-text"], RELEASE),
+    "decoder-missing": (["warning marks-in-decoded-text"], []),
+    "dropout-left-on": (["warning dropout-on"], RELEASE),
+    "duplicate-id": (["error duplicate-id"], []),
+    "merge-result-missing": (["error does-not-load"], RELEASE),
+    "merge-token-missing": (["error does-not-load"], RELEASE),
+    "metaspace-prefix-after-added-token": (["advice space-after-added-token"], RELEASE),
+    "model-loads-as-another-kind": (["error silently-misread"], []),
+    "no-unk-drops-characters": (["error characters-lost"], RELEASE),
+    "normalized-special-token": (["warning added-token-not-matched"], [*SPELLING, "advice space-after-added-token"]),
+    "normalizer-hides-token": (["warning hidden-by-normalizer"], []),
+    "offsets-prefix-space-mismatch": (["warning offsets-trimmed-too-far"], SPELLING),
+    "pad-id-mismatch": (["error pad-id-wrong"], []),
+    "padding-baked-in": (["warning padding-without-truncation", "advice padding-saved"], []),
+    "post-processor-id-mismatch": (["error inserted-id-wrong"], []),
+    "pre-tokenizer-missing": (["warning words-not-split"], []),
+    "pre-tokenizer-splits-token": (["warning split-by-pre-tokenizer"], []),
+    "raw-text-in-byte-level-vocab": (["warning raw-text-in-byte-level"], SPELLING),
+    "special-token-not-registered": (["warning inserted-token-not-special"], []),
+    "special-tokens-never-added": (["advice special-tokens-never-added"], []),
+    "split-regex-given-as-string": (["warning words-not-split", "warning regex-as-string"], []),
+    "stride-too-large": (["error length-setting-fails"], ["advice truncation-saved"]),
+    "subword-prefix-not-in-vocab": (["error continuation-missing"], []),
+    "truncation-baked-in": (["advice truncation-saved"], []),
+    "unk-only-in-added-tokens": (["error unseen-text-raises"], []),
+    "unk-token-not-in-vocab": (["error unseen-text-raises"], []),
+    "unreachable-token-no-merge": (["warning never-produced"], RELEASE),
+    "vocab-id-holes": (["warning id-gaps"], []),
+    "wordpiece-continuation-missing": (["advice continuation-missing"], []),
+}
+# Beyond each rule's example in the docs.
 OWN_FAULTS = {
     "undefined in template": (
         "setting-panics",
@@ -42,7 +79,6 @@ OWN_FAULTS = {
             post_processor={"type": "TemplateProcessing", "single": SINGLE, "pair": PAIR, "special_tokens": {}},
         ),
     ),
-    "no length": ("setting-panics", as_bytes(WORDS, pre_tokenizer={"type": "FixedLength", "length": 0})),
     "vanishing token": (
         "setting-panics",
         as_bytes(WORDS, normalizer=swap("x", ""), added_tokens=[added("x", normalized=True, id=3)]),
@@ -56,72 +92,34 @@ OWN_FAULTS = {
         as_bytes(WORDS, pre_tokenizer=SPLIT, truncation=cut(4, strategy="OnlySecond")),
     ),
     "huge padding": ("length-setting-fails", as_bytes(WORDS, pre_tokenizer=SPLIT, padding=pad(10**8, pad_token="?"))),
-    "slow regex": ("can-hang", as_bytes(WORDS, normalizer=swap("(A+)+$", "", "Regex"))),
     "unigram without unknown": (
         "unseen-text-raises",
         as_bytes(unigram(("a", -1), unk_id=None), added_tokens=[added("<x>", id=1)]),
     ),
-    "unknown id": ("unknown-id-wrong", as_bytes(unigram(("a", -1), ("<unk>", 0)))),
     "collision by a gap": (
         "duplicate-id",
         as_bytes(WORDS | {"vocab": {"?": 0, "owl": 2}}, pre_tokenizer=SPLIT, added_tokens=[added("<x>", id=3)]),
     ),
-    "garbled": (
-        "added-token-garbled",
-        as_bytes(
-            bpe(BYTE_CHARACTERS.values()),
-            pre_tokenizer=BYTE_LEVEL,
-            decoder=BYTE_LEVEL,
-            added_tokens=[added("café", id=256)],
-        ),
-    ),
     "second for first": ("setting-panics", templated(single=PAIR[1:])),
     "no text": ("template-misses-text", templated(single=SINGLE[:1])),
-    "two starts": ("inserted-twice", templated(single=[SINGLE[0], *SINGLE])),
-    "two ids": ("template-token-malformed", templated(ids=[2, 2])),
-    "swapped": (
-        "start-and-end-swapped",
-        as_bytes(
-            wordlevel("? a [CLS] [SEP]"),
-            post_processor={"type": "BertProcessing", "sep": ["[CLS]", 2], "cls": ["[SEP]", 3]},
-        ),
-    ),
-    "no metaspace": ("space-mark-never-written", as_bytes(MARKED)),
-    "first space": (
-        "decoding-adds-space",
-        as_bytes(MARKED, pre_tokenizer=METASPACE, decoder=METASPACE | {"prepend_scheme": "never"}),
-    ),
-    "greedy token": (
-        "decoding-changes-text",
-        as_bytes(MARKED, pre_tokenizer=METASPACE, decoder=METASPACE, added_tokens=[added("hi", id=5, lstrip=True)]),
-    ),
-    "other prefix": (
-        "word-mark-not-set",
-        as_bytes(wordpiece("? a ##a ##b ##c", continuing_subword_prefix="@@"), pre_tokenizer=SPLIT),
-    ),
-    "fallback off": ("byte-fallback-off", as_bytes(bpe(["?", "a", *BYTE_TOKENS], unk_token="?"))),
-    "uncased": ("capitals-unknown", as_bytes(bpe(["?", *string.ascii_lowercase], unk_token="?"))),
-    "whole word only": (
-        "control-token-needs-spaces",
-        as_bytes(WORDS, pre_tokenizer=SPLIT, added_tokens=[added("</s>", id=3, special=True, single_word=True)]),
-    ),
     "stray prefix": (
         "does-not-load",
         as_bytes(bpe("? a b ab", ["a b"], unk_token="?", continuing_subword_prefix="##")),
     ),
-    "alike": (
-        "added-tokens-normalize-alike",
-        as_bytes(
-            WORDS,
-            pre_tokenizer=SPLIT,
-            normalizer={"type": "Lowercase"},
-            added_tokens=[added(name, id=3 + n, normalized=True) for n, name in enumerate(("COVID", "Covid", "covid"))],
-        ),
-    ),
     "flags left out": ("does-not-load", as_bytes(wordpiece("?"), added_tokens=[{"id": 0, "content": "?"}])),
+    "stray suffix": ("continuation-missing", as_bytes(bpe("? a b", unk_token="?", end_of_word_suffix="</w>"))),
+    "one form missing": (
+        "continuation-missing",
+        as_bytes(bpe("? a b ##a", unk_token="?", continuing_subword_prefix="##")),
+    ),
+    "raw word": (
+        "raw-text-in-byte-level",
+        as_bytes(bpe([*BYTE_CHARACTERS.values(), "привет"]), pre_tokenizer=BYTE_LEVEL, decoder=BYTE_LEVEL),
+    ),
 }
 PATIENTS = {
     **{name: json.dumps(fault["faulty"]).encode() for name, fault in FAULTS.items()},
+    **{f"example of {rule}": example_file(rule).data for rule in EXAMPLES},
     **{name: data for name, (_, data) in OWN_FAULTS.items()},
     **{name: source.data for name, source in bundled().items()},
 }
@@ -131,15 +129,19 @@ def found(source):
     return {(finding.rule, finding.severity) for finding in examine(source).findings}
 
 
-def errors(findings):
-    return {rule for rule, severity in findings if severity == "error"}
-
-
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_reported_fault_is_found_and_its_twin_has_no_error(name):
-    faulty, healthy = (found(Source(name, json.dumps(FAULTS[name][side]).encode())) for side in ("faulty", "healthy"))
-    assert faulty - healthy
-    assert not errors(healthy)
+def test_a_reported_fault_and_its_twin_draw_exactly_these_findings(name):
+    faulty, healthy = (
+        {f"{severity} {rule}" for rule, severity in found(Source(name, json.dumps(FAULTS[name][side]).encode()))}
+        for side in ("faulty", "healthy")
+    )
+    own, shared = map(set, EXPECTED[name])
+    assert (faulty, healthy) == (own if "error does-not-load" in own else own | shared, shared)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_example_in_the_docs_draws_its_rule(rule):
+    assert rule in {rule for rule, _ in found(example_file(rule))}
 
 
 @pytest.mark.parametrize("name", OWN_FAULTS)
@@ -149,29 +151,27 @@ def test_another_fault_draws_its_rule(name):
 
 
 def assert_fixes_work(source):
-    before = examine(source).findings
-    for rule in {finding.rule for finding in before if finding.fix}:
-        after = found(fix_rules(source, (rule,)).source)
-        assert rule not in {rule for rule, _ in after}
-        assert rule == "does-not-load" or errors(after) <= {finding.rule for finding in before}
-    return before
+    """Returns the findings, and the file after each of their fixes."""
+    before, results = examine(source).findings, []
+    for finding in before:
+        for fix in finding.fixes:
+            results.append(apply_patch(source.data, fix.patch))
+            after = examine(Source("fixed", results[-1])).findings
+            count = sum(other.rule == finding.rule for other in before)
+            assert sum(other.rule == finding.rule for other in after) < count
+            new_errors = {other.rule for other in after if other.severity == "error"} - {other.rule for other in before}
+            assert finding.rule == "does-not-load" or not new_errors
+    return before, results
 
 
 @pytest.mark.parametrize("name", PATIENTS)
 def test_a_fix_removes_its_finding_and_adds_no_error(name):
-    assert assert_fixes_work(Source(name, PATIENTS[name]))
+    assert assert_fixes_work(Source(name, PATIENTS[name]))[0]
 
 
 def test_fixes_keep_format_2():
     resaved = [answer[0] for answer in resave([data.decode() for data in PATIENTS.values()], []) if answer]
-    fixed = []
-    for document in resaved:
-        source = Source("resaved", document.encode())
-        fixed += [
-            fix_rules(source, (finding.rule,)).source.data.decode()
-            for finding in assert_fixes_work(source)
-            if finding.fix
-        ]
+    fixed = [data.decode() for text in resaved for data in assert_fixes_work(Source("resaved", text.encode()))[1]]
     assert len(fixed) > 20
     assert all(json.loads(document)["version"] == "2.0" for document in fixed)
     assert [document for document, answer in zip(fixed, resave(fixed, []), strict=True) if not answer] == []

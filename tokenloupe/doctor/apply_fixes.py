@@ -120,7 +120,9 @@ def _compared(before: Source, after: Source, texts: Sequence[str], cancel: worke
     return Changed(after, found, grade_of(before, after, found, cancel))
 
 
-def _diff_if_loadable(before: Source, after: Source, texts: Sequence[str], cancel: workers.Cancel | None) -> Diff | None:
+def _diff_if_loadable(
+    before: Source, after: Source, texts: Sequence[str], cancel: workers.Cancel | None
+) -> Diff | None:
     try:
         workers.describe(before, cancel)
     except Unloadable:

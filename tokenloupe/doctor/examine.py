@@ -12,7 +12,7 @@ from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.parsing import read_document
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.examined import Examined
-from tokenloupe.doctor.findings import SEVERITIES, Report
+from tokenloupe.doctor.findings import SEVERITIES, Finding, Report, readable_tokens
 from tokenloupe.doctor.lost_entries import put_entries_back
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.doctor.rules.loading import does_not_load
@@ -48,11 +48,7 @@ def _examine_unloadable(data: bytes, problem: Unloadable) -> Report:
 def examine_loaded(loaded: Loaded) -> Report:
     examined = Examined(loaded)
     findings = [
-        replace(
-            found.with_fixes([fix for fix in found.fixes if fix.patch]),
-            rule=rule.name,
-            outcome=None if found.witness is None else outcome_of(loaded, found.witness),
-        )
+        _witnessed(loaded, replace(found, rule=rule.name).with_fixes([fix for fix in found.fixes if fix.patch]))
         for rule in RULES.values()
         if rule is not does_not_load
         for found in rule.check(examined)
@@ -60,3 +56,10 @@ def examine_loaded(loaded: Loaded) -> Report:
     findings.sort(key=lambda finding: list(SEVERITIES).index(finding.severity))
     failed = {finding.rule for finding in findings}
     return Report(findings, [name for name in RULES if name not in failed])
+
+
+def _witnessed(loaded: Loaded, finding: Finding) -> Finding:
+    if finding.witness is None:
+        return finding
+    outcome = outcome_of(loaded, finding.witness)
+    return replace(finding, outcome=outcome, shown_tokens=readable_tokens(loaded.description, outcome))

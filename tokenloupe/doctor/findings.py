@@ -63,6 +63,8 @@ class Finding:
     rule: str = ""
     outcome: Outcome | None = None
     """What the library gives for the witness."""
+    shown_tokens: Sequence[str] = ()
+    """The outcome's tokens, with those of a byte-level model as the text that they stand for."""
 
     @property
     def fixes(self) -> tuple[Fix, ...]:
@@ -111,6 +113,11 @@ def shown(description: Description, spelling: str) -> str:
     """A token as it stands in a message: what it means, and not how a byte-level vocabulary spells that."""
     is_added = any(token.content == spelling for token in description.added)
     return quoted(readable(description, spelling) if description.byte_level and not is_added else spelling)
+
+
+def readable_tokens(description: Description, outcome: Outcome) -> list[str]:
+    pairs = zip(outcome.tokens, outcome.ids, strict=True)
+    return [readable(description, *pair) for pair in pairs] if description.byte_level else outcome.tokens
 
 
 def examples(items: Iterable[str], show: Callable[[str], str] = quoted) -> str:

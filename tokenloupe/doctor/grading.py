@@ -9,6 +9,7 @@ from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.config.vocabulary import model_entries
 from tokenloupe.doctor.findings import Grade, shown
+from tokenloupe.doctor.numbering.plan import PLACEHOLDER
 from tokenloupe.text import counted, quoted
 
 _MODEL_INPUTS: dict[Aspect, str] = {
@@ -32,7 +33,11 @@ def _grade_diff(before: Loaded, found: Diff) -> Grade:
         return Grade(False, _renumbering(before, changes.renumbered))
     if changes.removed:
         return Grade(False, f"{counted(len(changes.removed), 'entry is', 'entries are')} gone.")
+    # A placeholder is nobody's text, though Diff tries its name like any other entry's.
+    only_placeholders = not changes.stages() and all(PLACEHOLDER.fullmatch(spelling) for spelling, _ in changes.added)
     for example in found.examples:
+        if only_placeholders and PLACEHOLDER.search(example.text):
+            continue
         if example.first is not None and (what := _MODEL_INPUTS.get(example.differs_in)):
             return Grade(False, f"No id moves, but texts such as {quoted(example.text)} get {what}.")
     largest = max(before.bare.get_vocab().values(), default=-1) if changes.added else 0
@@ -40,8 +45,10 @@ def _grade_diff(before: Loaded, found: Diff) -> Grade:
         return Grade(False, f"No id moves, but a model needs embeddings for {counted(beyond, 'new id')}.")
     if any(before.bare.id_to_token(token_id) is not None for _, token_id in changes.added):
         return Grade(False, "A new entry takes an id that meant something else.")
-    kept = f"of {found.tried:,} texts tried, all that encoded keep their ids" if found.tried else "neither does any encoding"
-    return Grade(True, f"No id moves, and {kept}.")
+    if not found.tried:
+        return Grade(True, "The library reads it as the same tokenizer.")
+    but = ", but for the placeholders' own names" * bool(only_placeholders and changes.added and found.examples)
+    return Grade(True, f"No id moves, and of {found.tried:,} texts tried, all that encoded keep their ids{but}.")
 
 
 def _renumbering(before: Loaded, renumbered: list[tuple]) -> str:

@@ -1,5 +1,6 @@
 """One way to settle a file's ids."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from tokenloupe.doctor.operations import put
 from tokenloupe.text import counted
 
 MOST_PLACEHOLDERS = 2000
+PLACEHOLDER = re.compile(r"<unused_\d+_*>")
 _NAMED = 3
 
 

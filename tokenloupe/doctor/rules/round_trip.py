@@ -92,7 +92,8 @@ def _decoder_fix(examined: Examined, cures: Callable[[str, list[int], str], bool
     """Only if it cures every sample. Where spaces were dropped inside split words, no decoder can."""
     decode_tokens = assemble(decoder=_matching_decoder(examined, {"Regex": r"\A"})).decoder.decode
     if not all(
-        cures(text, ids, decode_tokens(list(map(examined.spellings.get, ids)))) for text, ids, _ in _trips(examined)
+        cures(text, ids, decode_tokens(list(map(examined.loaded.bare.id_to_token, ids))))
+        for text, ids, _ in _trips(examined)
     ):
         return None
     return Fix(

@@ -1,12 +1,14 @@
 """Findings, their witnesses and verdicts on a change, as HTML."""
 
 import json
+from dataclasses import replace
 
 from markupsafe import Markup
 
 from tokenloupe.analysis.diff import Diff
 from tokenloupe.analysis.probes import Outcome
-from tokenloupe.doctor.findings import SEVERITIES, Finding, Fix, Grade, Patch, Report
+from tokenloupe.config.description import Description
+from tokenloupe.doctor.findings import SEVERITIES, Finding, Fix, Grade, Patch, Report, readable_tokens
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.render.markup import h, join, literal, notice, prose
 from tokenloupe.render.panels.chips import HUES
@@ -39,7 +41,8 @@ def finding_card(finding: Finding) -> Markup:
     badge = h(f"span.badge.{_TONES[finding.severity]}", finding.severity, title=SEVERITIES[finding.severity])
     witness = None
     if finding.witness is not None and finding.outcome:
-        witness = outcome_line(h("span.muted", "Witness ", literal(finding.witness, 50), " →"), finding.outcome)
+        lead = h("span.muted", "Witness ", literal(finding.witness, 50), " →")
+        witness = outcome_line(lead, replace(finding.outcome, tokens=list(finding.shown_tokens)))
     place = h("code", visible(shorten(finding.pointer, 80)) or "the top level")
     why = h(
         "details", h("summary.why", finding.rule, " at ", place), h("p.why", prose(RULES[finding.rule].explanation))
@@ -87,11 +90,17 @@ def outcome_line(lead: Markup, outcome: Outcome) -> Markup:
     return h("div.chips", lead, chips, count, h("span.muted", " and ", decoded))
 
 
-def before_and_after(text: str, before: Outcome | None, after: Outcome) -> Markup:
+def before_and_after(
+    text: str, before: Outcome | None, after: Outcome, description: Description | None = None
+) -> Markup:
+    """With the changed tokenizer's `description`, byte-level tokens read as their text."""
+
+    def line(label: str, outcome: Outcome) -> Markup:
+        tokens = readable_tokens(description, outcome) if description else outcome.tokens
+        return outcome_line(h("b.lead", label), replace(outcome, tokens=tokens))
+
     return join(
-        h("p.muted", "On ", literal(text, 60)),
-        outcome_line(h("b.lead", "Before"), before) if before else None,
-        outcome_line(h("b.lead", "After"), after),
+        h("p.muted", "On ", literal(text, 60)), line("Before", before) if before else None, line("After", after)
     )
 
 
