@@ -75,15 +75,20 @@ def test_a_chromosome_is_counted_by_table_and_skipped_by_name_elsewhere():
     assert printed.stdout.startswith("grascii skipped 1 of 2 records. Its counts lack:\n  chr1: it has a stretch")
 
 
-@given(documents, st.lists(texts, min_size=1, max_size=6).map(" a ".join))
-def test_a_long_record_counts_in_slabs_as_it_does_whole(document, text):
+def assert_same_in_slabs(document, text, slab):
     loaded, record = Loaded(json.dumps(document).encode()), Strings.of([text])
     whole = as_lists(count_batch(loaded, record, use_table=False))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "RECORD_CHARACTERS", 1)
-        patch.setattr(slabs, "SLAB_CHARACTERS", 3)
+        patch.setattr(slabs, "SLAB_CHARACTERS", slab)
         patch.setattr(cuts, "PART_CHARACTERS", 1)
+        patch.setattr(seams, "WINDOW_CHARACTERS", 12)
         assert as_lists(count_batch(loaded, record, use_table=False)) == whole
+
+
+@given(documents, st.lists(texts, min_size=1, max_size=6).map(" a ".join))
+def test_a_long_record_counts_in_slabs_as_it_does_whole(document, text):
+    assert_same_in_slabs(document, text, slab=3)
 
 
 def test_a_record_past_the_limit_of_one_call_is_counted_with_or_without_a_place_to_cut(monkeypatch):
@@ -112,13 +117,7 @@ def test_a_bpe_counts_one_piece_in_slabs_as_it_does_whole(seed, letters, setting
         "model": bpe(" ".join(["?", *entries]), merges, **settings),
         "truncation": cut(50, 0, draw.choice(["Left", "Right"])),
     }
-    loaded, record = Loaded(json.dumps(document).encode()), Strings.of(["".join(draw.choices(letters, k=400))])
-    whole = as_lists(count_batch(loaded, record, use_table=False))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(limits, "RECORD_CHARACTERS", 1)
-        patch.setattr(slabs, "SLAB_CHARACTERS", 40)
-        patch.setattr(seams, "WINDOW_CHARACTERS", 12)
-        assert as_lists(count_batch(loaded, record, use_table=False)) == whole
+    assert_same_in_slabs(document, "".join(draw.choices(letters, k=400)), slab=40)
 
 
 def test_a_genome_under_a_bpe_needs_no_call_of_its_whole_length(monkeypatch):

@@ -6,8 +6,10 @@ import lzma
 import pyarrow
 import pyarrow.parquet
 import pytest
+from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from tokenloupe.errors import Refusal
+from tokenloupe.inputs.formats import sequences
 from tokenloupe.inputs.preparation import is_wrapped_sequence, prepare
 from tokenloupe.inputs.reader import Reader, Reading
 
@@ -155,6 +157,13 @@ def test_joined_fasta_files_keep_their_records():
 def test_no_whitespace_at_the_end_of_a_fasta_line_is_sequence(ending):
     for space in filter(str.isspace, map(chr, range(0x3001))):
         assert read(f">a\nAC{space}\nGT\n{ending}", "a.fasta") == ("fasta", [("a", "ACGT")]), repr(space)
+
+
+@pytest.mark.parametrize("block", [1, 7, 1000])
+def test_fasta_reads_as_biopython_reads_it_wherever_a_block_ends(monkeypatch, block):
+    monkeypatch.setattr(sequences, "_BLOCK_CHARACTERS", block)
+    fasta = ">a b \nAC GT\nac\t\n\n>é>\n>c\nA>C\n >d\nGG"
+    assert read(fasta, "a.fasta")[1] == list(SimpleFastaParser(io.StringIO(fasta)))
 
 
 def test_a_column_is_chosen_by_name():

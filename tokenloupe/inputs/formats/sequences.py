@@ -1,4 +1,4 @@
-"""FASTA, FASTQ and GenBank, through Biopython, with what its parsers trip over taken out first.
+"""FASTA, and through Biopython FASTQ and GenBank, with what its parsers trip over taken out first.
 
 Biopython is imported where it is used, because that takes longer than a small job.
 """
@@ -27,7 +27,7 @@ _MOST_TITLE_LINES = 3
 _LONGEST_TITLE = 200
 _LONG_LINE = 20
 _BLOCK_CHARACTERS = 1 << 18
-# Comment marks, NUL, and the ASCII whitespace that Biopython strips only at the end of a line.
+# Comment marks, NUL, and the ASCII whitespace that is dropped only at the end of a line.
 _NEEDS_LINES = ";!#\0\t\v\f\x1c\x1d\x1e\x1f"
 
 
@@ -63,8 +63,6 @@ def is_fasta(context: Context) -> bool:
 
 
 def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:
-    from Bio.SeqIO.FastaIO import SimpleFastaParser
-
     before, header = [], []
     for line in filterfalse(_COMMENT.match, file):
         if line.lstrip().startswith(">"):
@@ -74,30 +72,34 @@ def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:
             before.append(line.strip())
     if not header and not all(map(_RESIDUES.fullmatch, before)):
         raise Unreadable("This is not FASTA: no line starts with `>`.")
-    # Biopython would drop whatever stands before the first header, even sequence.
+    # What stands before the first header may be a title, or sequence.
     start = next((index for index, line in enumerate(before) if not header or _reads_as_sequence(line)), len(before))
     if start:
         context.remarks.append(
             f"{counted(start, 'line')} before the first header, from {quoted(before[0])}, is not sequence."
         )
-    headless = [">(no header)", *before[start:]] if before[start:] else []
-    for number, (title, sequence) in enumerate(SimpleFastaParser(chain(headless, header, _unwrapped(file))), 1):
-        yield Record(title.strip() or f"record {number}", sequence)
+    title, parts = "(no header)" if before[start:] else None, before[start:]
+    number = 0
+    # The last mark ends the last record.
+    for block in chain(map(str.rstrip, header), _blocks(file), [">"]):
+        continued, *entries = ("\n" + block).split("\n>")
+        parts.append(continued)
+        for entry in entries:
+            if title is not None:
+                number += 1
+                yield Record(title.strip() or f"record {number}", "".join(parts).replace("\n", "").replace(" ", ""))
+            title, _, sequence = entry.partition("\n")
+            parts = [sequence]
 
 
-def _unwrapped(file: TextIO) -> Iterator[str]:
-    """FASTA's lines without comments, and with wrapped ones joined in bulk, which is several times faster."""
+def _blocks(file: TextIO) -> Iterator[str]:
+    """Many whole lines at a time, which is several times faster, without comments or whitespace at their ends."""
     while block := file.read(_BLOCK_CHARACTERS) + file.readline():
         if not block.isascii() or any(mark in block for mark in _NEEDS_LINES):
             # A byte-order mark or NUL stands between files that were joined.
-            block = block.replace("\ufeff>", ">").replace("\0", "")
-            yield from filterfalse(_COMMENT.match, io.StringIO(block))
-            continue
-        continued, *entries = ("\n" + block).split("\n>")
-        yield continued.replace("\n", "") + "\n"
-        for entry in entries:
-            title, _, sequence = entry.partition("\n")
-            yield from (">" + title, sequence.replace("\n", "") + "\n")
+            lines = io.StringIO(block.replace("\ufeff>", ">").replace("\0", ""))
+            block = "\n".join(map(str.rstrip, filterfalse(_COMMENT.match, lines)))
+        yield block
 
 
 def is_fastq(context: Context) -> bool:
