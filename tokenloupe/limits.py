@@ -10,6 +10,9 @@ EXPLAINED_CHARACTERS = 1_000_000
 SECOND_TEXT_CHARACTERS = 100_000
 ENCODING_TOKENS = 10_000_000
 TOKENIZER_BYTES = 100 * MEGABYTE
+FOLDER_BYTES = 200 * MEGABYTE
+FOLDER_FILES = 500
+ZIP_ENTRIES = 20_000
 PIECE_CHARACTERS = 10_000
 SHELF_BYTES = 500 * MEGABYTE
 SHELF_TOKENIZERS = 100
@@ -53,9 +56,9 @@ def too_long_to_explain(characters: int) -> str:
     )
 
 
-def tokenizer_too_large(size: int) -> str:
+def tokenizer_too_large(size: int, file: str = "This file") -> str:
     return (
-        f"This file has {size / MEGABYTE:,.0f} MB, and the limit for a tokenizer.json is "
+        f"{file} has {size / MEGABYTE:,.0f} MB, and the limit for a tokenizer's file is "
         f"{TOKENIZER_BYTES // MEGABYTE} MB. Check that it is the tokenizer and not the model's weights."
     )
 

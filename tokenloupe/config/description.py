@@ -1,13 +1,16 @@
 """What is known of a loaded tokenizer, as plain data that is cheap to pass around."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from tokenloupe.config.hazards import Hazard
+from tokenloupe.config.model_facts import NO_FACTS, ModelFacts
+from tokenloupe.config.runtime import AS_WRITTEN, Runtime
 from tokenloupe.config.slips import Slip
 from tokenloupe.config.steps import Json, Stage, Step
 
 ADDED_TOKEN_FLAGS = ("special", "normalized", "single_word", "lstrip", "rstrip")
+PAD_SPELLINGS = ("[PAD]", "<pad>", "<PAD>", "[pad]", "<|pad|>", "<|padding|>")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,10 @@ class Description:
     """What a reader of any result should know about this file."""
     misreadings: tuple[Slip, ...] = ()
     """Mistakes that the library loads without a word. The notes tell of them too."""
+    facts: ModelFacts = NO_FACTS
+    runtime: Runtime = AS_WRITTEN
+    named_ids: dict[str, int] = field(default_factory=dict)
+    """Of the model's special tokens and the usual spellings of padding, where the vocabulary has them."""
 
     def stage(self, stage: Stage) -> list[Step]:
         return [step for step in self.steps if step.stage == stage]

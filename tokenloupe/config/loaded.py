@@ -7,10 +7,12 @@ from typing import Any, TypeVar
 import orjson
 from tokenizers import Tokenizer
 
-from tokenloupe.config.description import ADDED_TOKEN_FLAGS, AddedToken, Description
+from tokenloupe.config.description import ADDED_TOKEN_FLAGS, PAD_SPELLINGS, AddedToken, Description
 from tokenloupe.config.document import Opened, open_tokenizer
 from tokenloupe.config.hazards import find_hazards
 from tokenloupe.config.misreadings import find_misreadings
+from tokenloupe.config.model_facts import NO_FACTS, ModelFacts
+from tokenloupe.config.runtime import AS_WRITTEN, Runtime
 from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Step, flatten
 from tokenloupe.text import counted, quoted
 
@@ -31,19 +33,24 @@ _MODEL_SETTINGS = (
 
 
 class Loaded:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, runtime: Runtime = AS_WRITTEN, facts: ModelFacts = NO_FACTS) -> None:
         opened = open_tokenizer(data)
+        runtime.apply(opened.tokenizer, opened.document)
         self.data = data
         self.document = opened.document
         """In format 1.0."""
         self.undetermined = opened.translation.undetermined if opened.translation else None
-        self.description = _describe(opened)
+        self.description = _describe(opened, runtime, facts)
         self.bare = opened.tokenizer
         """Without truncation, post-processor and padding, which `pipeline.post_processing` applies."""
         self.bare.no_truncation()
         self.bare.no_padding()
         self.bare.post_processor = None
         self._derived: dict[Hashable, Any] = {}
+
+    def with_data(self, data: bytes) -> "Loaded":
+        """The same model with an edited tokenizer.json."""
+        return Loaded(data, self.description.runtime, self.description.facts)
 
     def derived(self, key: Hashable, build: Callable[[], T]) -> T:
         """Build something from this tokenizer once, and keep it as long as the tokenizer."""
@@ -61,7 +68,7 @@ def ids_of(loaded: Loaded, tokens: list[str]) -> list[int]:
     return [token_id for token_id in map(loaded.bare.token_to_id, tokens) if token_id is not None]
 
 
-def _describe(opened: Opened) -> Description:
+def _describe(opened: Opened, runtime: Runtime, facts: ModelFacts) -> Description:
     tokenizer, document, translation = opened.tokenizer, opened.document, opened.translation
     model = _model_step(tokenizer, document["model"])
     steps = []
@@ -112,6 +119,13 @@ def _describe(opened: Opened) -> Description:
         translated=translation is not None,
         notes=tuple(notes),
         misreadings=misreadings,
+        facts=facts,
+        runtime=runtime,
+        named_ids={
+            token: token_id
+            for token in (*facts.special_tokens.values(), *PAD_SPELLINGS)
+            if (token_id := tokenizer.token_to_id(token)) is not None
+        },
     )
 
 

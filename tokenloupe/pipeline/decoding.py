@@ -38,11 +38,12 @@ class DecodedIds:
 def decode(loaded: Loaded, ids: Array | list[int], skip_special_tokens: bool = True) -> str:
     try:
         with library_call():
-            return loaded.bare.decode(ids if isinstance(ids, list) else ids.tolist(), skip_special_tokens)
+            text = loaded.bare.decode(ids if isinstance(ids, list) else ids.tolist(), skip_special_tokens)
     except LibraryError as error:
         raise Refusal(
             f"These ids cannot be decoded: {explain_failure(loaded.description, error, 'decoding')}"
         ) from None
+    return loaded.description.runtime.after_decoding(text)
 
 
 def decode_both_ways(loaded: Loaded, ids: Array) -> tuple[str, str]:

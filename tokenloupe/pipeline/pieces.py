@@ -72,6 +72,7 @@ def _probe(loaded: Loaded, depth: Depth, counting: bool) -> tuple[Tokenizer, Arr
             normalizer=as_sequence(description.stage("normalizer")[: depth.normalizers]),
             pre_tokenizer=as_sequence(description.stage("pre_tokenizer")[: depth.pre_tokenizers]),
         )
+        tokenizer.encode_special_tokens = description.runtime.encode_special_tokens
         real_ids = np.full(len(added) + 1, NOT_ADDED, np.int64)
         for token in added:
             real_ids[tokenizer.token_to_id(token.content)] = token.id

@@ -14,6 +14,8 @@ from typing import Any, BinaryIO, Literal
 
 from tokenloupe import limits
 from tokenloupe.config.loaded import Loaded
+from tokenloupe.config.model_facts import ModelFacts
+from tokenloupe.config.runtime import Runtime
 from tokenloupe.errors import Refusal
 from tokenloupe.workers.peak_memory import peak_bytes
 
@@ -29,8 +31,8 @@ class Call:
     function: Callable[..., Any]
     arguments: tuple
     digest: str | None
-    data: bytes | None
-    """The tokenizer's file, unless this worker holds it already."""
+    tokenizer: tuple[bytes, Runtime, ModelFacts] | None
+    """What `Loaded` takes, unless this worker holds it already."""
     drop: tuple[str, ...]
     seconds: float
     yielding: bool = False
@@ -56,6 +58,10 @@ def report(progress: Any) -> None:
 
 def serve() -> None:
     global _send_progress
+    # A terminal sends Ctrl-C to every process of the command. Stopping workers is the pool's job.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # transformers would import torch wherever it is installed, which takes seconds and gigabytes.
+    sys.modules["torch"] = None  # type: ignore[assignment]
     # The library's trainers print; the pipe must carry replies only.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -92,7 +98,7 @@ def _answer(call: Call, held: dict[str, Loaded]) -> tuple[Outcome, Any]:
         if call.digest is None:
             return "result", call.function(*call.arguments)
         # Re-inserted, so that the least recently used comes first.
-        held[call.digest] = held.pop(call.digest) if call.data is None else Loaded(call.data)
+        held[call.digest] = held.pop(call.digest) if call.tokenizer is None else Loaded(*call.tokenizer)
         return "result", call.function(held[call.digest], *call.arguments)
     except Refusal as refusal:
         return "refusal", refusal

@@ -5,7 +5,7 @@ import threading
 import time
 import weakref
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import description_of
@@ -57,7 +57,8 @@ def retry(source: Source) -> None:
 def _attempt(source: Source, cancel: Cancel | None) -> tuple[Description | Refusal, float]:
     """The outcome, and until when it holds. Only the loader's own verdict is surely the file's fault."""
     try:
-        return run(description_of, source, cancel=cancel), math.inf
+        description = run(description_of, source, cancel=cancel)
+        return replace(description, notes=source.notes + description.notes), math.inf
     except (WorkerLost, UnexpectedFault) as mishap:
         return copy(mishap), time.monotonic() + _MISHAP_SECONDS
     except Refusal as refusal:

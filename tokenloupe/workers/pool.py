@@ -123,8 +123,8 @@ class Pool:
         worker = self._acquire(source, cancel)
         reply = None
         try:
-            data = source.data if source and digest not in worker.held else None
-            call = Call(function, arguments, digest, data, self._surplus(worker, digest), seconds)
+            tokenizer = (source.data, source.runtime, source.facts) if source and digest not in worker.held else None
+            call = Call(function, arguments, digest, tokenizer, self._surplus(worker, digest), seconds)
             reply = worker.call(call, on_progress)
         finally:
             reason = worker.killed_for

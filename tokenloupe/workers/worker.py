@@ -23,6 +23,9 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "RAYON_NUM_THREADS": str(min(os.cpu_count() or 1, 4)),
     "TOKENIZERS_PARALLELISM": "true",
+    # Some model configs make transformers look up another model, on the Hub or in its cache.
+    "HF_HUB_OFFLINE": "1",
+    "HF_HUB_CACHE": os.devnull,
 }
 
 
