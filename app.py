@@ -1,30 +1,22 @@
-"""Tokenloupe's navigation and tokenizer picker. Run it with `streamlit run app.py`."""
+"""Tokenloupe's navigation. Run it with `streamlit run app.py`."""
+
+from typing import get_args
 
 import streamlit as st
 
 from tokenloupe.ui import shell
-from tokenloupe.ui.address import read_address, write_address
-from tokenloupe.ui.bench.routes import routes
-from tokenloupe.ui.housekeeping import lifespan
-from tokenloupe.ui.picker import draw_picker
-from tokenloupe.ui.visit import current_visit
+from tokenloupe.ui.host.server import server_parts
+from tokenloupe.workspace.state import Page
 
-PAGES = ("Explore", "Compare", "Explain", "Learn", "Vocabulary", "Doctor", "Diff", "Corpus")
+PAGES: dict[str, Page] = {name.title(): name for name in get_args(Page)}
 
 
 def main() -> None:
-    pages = [st.Page(f"pages/{title.lower()}.py", title=title, default=title == PAGES[0]) for title in PAGES]
+    pages = [st.Page(f"pages/{name}.py", title=title, default=name == "explore") for title, name in PAGES.items()]
     page = st.navigation(pages, position="top")
     shell.apply_look(page.title)
-    visit = current_visit()
-    with st.empty():
-        read_address(visit)
-    # Lessons bring their own tokenizers.
-    if page.title != "Learn":
-        draw_picker(visit, page.title)
-    shell.show_messages(visit)
+    shell.draw_toolbar(PAGES[page.title])
     page.run()
-    write_address(visit, page.title)
 
 
-app = st.App(main, routes=routes(), lifespan=lifespan)
+app = st.App(main, **server_parts())

@@ -1,4 +1,5 @@
-from tokenloupe.ui.views import compare
-from tokenloupe.ui.visit import current_visit
+from tokenloupe.ui.pages import compare
+from tokenloupe.ui.shell import draw_page, draw_workbench
 
-compare.draw(current_visit())
+draw_workbench()
+draw_page("compare", compare.draw)

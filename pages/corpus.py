@@ -1,4 +1,4 @@
-from tokenloupe.ui.views import corpus
-from tokenloupe.ui.visit import current_visit
+from tokenloupe.ui.pages import corpus
+from tokenloupe.ui.shell import draw_page
 
-corpus.draw(current_visit())
+draw_page("corpus", corpus.draw)

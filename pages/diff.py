@@ -1,4 +1,4 @@
-from tokenloupe.ui.views import diff
-from tokenloupe.ui.visit import current_visit
+from tokenloupe.ui.pages import diff
+from tokenloupe.ui.shell import draw_page
 
-diff.draw(current_visit())
+draw_page("diff", diff.draw)

@@ -1,4 +1,4 @@
-from tokenloupe.ui.views import doctor
-from tokenloupe.ui.visit import current_visit
+from tokenloupe.ui.pages import doctor
+from tokenloupe.ui.shell import draw_page
 
-doctor.draw(current_visit())
+draw_page("doctor", doctor.draw)

@@ -1,4 +1,3 @@
-from tokenloupe.ui.views import explain
-from tokenloupe.ui.visit import current_visit
+from tokenloupe.ui.shell import draw_workbench
 
-explain.draw(current_visit())
+draw_workbench()

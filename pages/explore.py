@@ -1,4 +1,3 @@
-from tokenloupe.ui.views import explore
-from tokenloupe.ui.visit import current_visit
+from tokenloupe.ui.shell import draw_workbench
 
-explore.draw(current_visit())
+draw_workbench()

@@ -1,4 +1,4 @@
-from tokenloupe.ui.views import learn
-from tokenloupe.ui.visit import current_visit
+from tokenloupe.ui.pages import learn
+from tokenloupe.ui.shell import draw_page
 
-learn.draw(current_visit())
+draw_page("learn", learn.draw)

@@ -1,4 +1,4 @@
-from tokenloupe.ui.views import vocabulary
-from tokenloupe.ui.visit import current_visit
+from tokenloupe.ui.pages import vocabulary
+from tokenloupe.ui.shell import draw_page
 
-vocabulary.draw(current_visit())
+draw_page("vocabulary", vocabulary.draw)

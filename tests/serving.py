@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,9 +47,27 @@ def running(command, port, **options):
             process.wait(20)
 
 
-def serving(*arguments, program=(sys.executable, "-m", "tokenloupe"), **options):
-    port = free_port()
+def serving(*arguments, program=(sys.executable, "-m", "tokenloupe"), port=None, **options):
+    port = port or free_port()
     return running([*program, "serve", *map(str, arguments), "--no-browser", "--port", str(port)], port, **options)
+
+
+class Restartable(ExitStack):
+    """A server that can be stopped and started again on its port."""
+
+    def __init__(self, *arguments, **options):
+        super().__init__()
+        self._port, self._arguments, self._options = free_port(), arguments, options
+        self.start()
+
+    def start(self):
+        self._server = self.enter_context(serving(*self._arguments, port=self._port, **self._options))
+        self.url = self._server.url
+
+    def stop(self):
+        log = self._server.log.read_text()
+        self.close()
+        assert "Traceback" not in log, log
 
 
 @contextmanager

@@ -14,9 +14,11 @@ FOLDER_BYTES = 200 * MEGABYTE
 FOLDER_FILES = 500
 ZIP_ENTRIES = 20_000
 PIECE_CHARACTERS = 10_000
-GGUF_HEADER_BYTES = 64 * MEGABYTE
-SHELF_BYTES = 500 * MEGABYTE
-SHELF_TOKENIZERS = 100
+OWN_BYTES = 500 * MEGABYTE
+OWN_TOKENIZERS = 100
+LINKED_TOKENIZERS = 12
+CACHE_BYTES = 2000 * MEGABYTE
+CACHE_IDLE_SECONDS = 150
 DATA_FILE_BYTES = 200 * MEGABYTE
 UNPACKED_BYTES = 2000 * MEGABYTE
 BROWSED_RECORDS = 500_000
@@ -28,11 +30,23 @@ DECODED_ROWS = 64
 CALL_SECONDS = 30.0
 CALL_MEMORY_BYTES = 4 * 1024**3
 
+DATA_FILE_TOO_LARGE = (
+    f"is larger than the limit of {DATA_FILE_BYTES // MEGABYTE} MB for an upload. "
+    "The command tokenloupe profile streams a file of any size."
+)
+
 
 def text_too_long(characters: str) -> str:
     return (
         f"This text has {characters} characters, and the limit for one text on screen is "
         f"{SCREEN_CHARACTERS:,}. The previous text is kept. Paste a part of it, or use the command line."
+    )
+
+
+def second_text_too_long(characters: int) -> str:
+    return (
+        f"This second text has {characters:,} characters, and the limit is {SECOND_TEXT_CHARACTERS:,}, "
+        "so it is not used."
     )
 
 
@@ -64,24 +78,9 @@ def tokenizer_too_large(size: int, file: str = "This file") -> str:
     )
 
 
-def other_format_too_large(name: str, size: int) -> str:
+def too_many_own() -> str:
     return (
-        f"{name} has {size / MEGABYTE:,.0f} MB, and the limit for a tokenizer's file is "
-        f"{TOKENIZER_BYTES // MEGABYTE} MB. Check that it is the tokenizer and not the model's weights."
-    )
-
-
-def gguf_header_too_large(name: str) -> str:
-    return f"{name} is damaged, or its GGUF header is past the limit of {GGUF_HEADER_BYTES // MEGABYTE} MB."
-
-
-def piece_too_long(name: str, characters: int) -> str:
-    return f"{name} has a token of {characters:,} characters, and the limit is {PIECE_CHARACTERS:,}."
-
-
-def shelf_full() -> str:
-    return (
-        f"One visitor can hold {SHELF_TOKENIZERS} tokenizers of their own, or {SHELF_BYTES // MEGABYTE} MB. "
+        f"One browser can hold {OWN_TOKENIZERS} tokenizers of your own, or {OWN_BYTES // MEGABYTE} MB. "
         "Remove one under Your own."
     )
 

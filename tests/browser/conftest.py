@@ -29,16 +29,18 @@ def visit(browser, server):
         if request.url.startswith("http") and urlsplit(request.url).hostname != "127.0.0.1":
             complaints.append(f"outside request: {request.url}")
 
-    def open_page(path="", at=server, width=1280, scheme="light", **query):
+    def open_page(path="", at=server, width=1280, scheme="light", script=None, **query):
         context = browser.new_context(
             viewport={"width": width, "height": 900},
             color_scheme=scheme,
             permissions=["clipboard-read", "clipboard-write"],
         )
         contexts.append(context)
+        context.on("weberror", lambda error: complaints.append(str(error.error)))
+        context.on("request", note_request)
+        if script:
+            context.add_init_script(script)
         page = context.new_page()
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.on("request", note_request)
         page.goto(f"{at.url}/{path}" + (f"?{urlencode(query, doseq=True)}" if query else ""))
         return page
 

@@ -1,5 +1,7 @@
 """What a visitor does and sees, through the page's public hooks."""
 
+import json
+
 from playwright.sync_api import expect
 
 
@@ -47,13 +49,41 @@ def spans(page, track=None):
 
 def copied(page, label):
     button = page.get_by_role("button", name=label)
+    button.evaluate("button => delete button.dataset.done")
     button.click()
     expect(button).to_have_attribute("data-done", "Copied")
     return page.evaluate("navigator.clipboard.readText()")
 
 
 def pick(page, name):
-    page.get_by_test_id("stButtonGroup").first.get_by_text(name).click()
+    picker(page).get_by_text(name, exact=True).click()
+
+
+def picker(page):
+    return page.get_by_test_id("picker")
+
+
+def expect_chosen(page, *names):
+    expect(picker(page).locator('[aria-pressed="true"] bdi')).to_have_text(list(names))
+
+
+def press(page, label):
+    page.get_by_role("button", name=label).first.click()
+
+
+def open_file(page, name, data):
+    page.locator('[data-upload="data"]').set_input_files({"name": name, "mimeType": "text/plain", "buffer": data})
+
+
+def shown_ids(page):
+    """The whole encoding, with inserted tokens and padding."""
+    return json.loads(copied(settled(page), "Copy ids"))
+
+
+def reload(page):
+    page.reload()
+    expect(picker(page).locator("*").first).to_be_visible()
+    return page
 
 
 def go_to(page, title):
@@ -75,11 +105,11 @@ def showing(page, name):
 
 
 def share(page):
-    page.locator(".tl-menu > summary").click()
+    page.get_by_role("button", name="Share").click()
     return page
 
 
-def downloaded(page, label):
+def downloaded(page, label, within=None):
     with page.expect_download() as download:
-        page.get_by_role("button", name=label).click()
+        (within or page).get_by_role("button", name=label).click()
     return download.value.path().read_bytes()

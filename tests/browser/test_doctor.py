@@ -3,13 +3,9 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import downloaded, editor, go_to, paste, settled, showing, spans, upload
+from tests.browser.driving import downloaded, editor, go_to, paste, press, settled, showing, spans, upload
 from tests.builders import library
 from tokenloupe.config.find import bundled
-
-
-def press(page, label):
-    page.get_by_role("button", name=label).first.click()
 
 
 def test_from_a_failure_through_its_fix_to_a_file_that_loads(visit):
@@ -29,7 +25,9 @@ def test_from_a_failure_through_its_fix_to_a_file_that_loads(visit):
     expect(page.get_by_text("Yes. No id moved")).to_be_visible()
     expect(page.locator(".tl-summary")).to_contain_text("0 renumbered")
     go_to(page, "Doctor")
-    assert library(downloaded(page, "Download")).get_vocab() == library(bundled()["otsl"].data).get_vocab()
+    assert (
+        library(downloaded(page, "Download tokenizer.json")).get_vocab() == library(bundled()["otsl"].data).get_vocab()
+    )
 
 
 def test_a_witness_opens_in_explore_and_undo_brings_the_text_back(visit):
@@ -48,7 +46,6 @@ def test_a_hand_edit_shows_its_effect_or_its_fault(visit):
     pipeline = json.loads(box.input_value())
     for edited, shown in (("{", "cut short"), (json.dumps(pipeline | {"normalizer": None}), "Only with care")):
         box.fill(edited)
-        box.press("ControlOrMeta+Enter")
         expect(page.get_by_text(shown)).to_be_visible()
     press(page, "Keep as a new tokenizer")
     expect(page.get_by_text("grascii (edited) has no errors")).to_be_visible()

@@ -47,7 +47,7 @@ def test_other_peoples_text_stays_text(visit):
     assert b"<img" not in downloaded(page, "HTML")
 
     page.get_by_role("button", name="Input").click()
-    page.locator("input[type=file]").set_input_files(
+    page.locator('[data-upload="data"]').set_input_files(
         {"name": f"{name}.jsonl", "mimeType": "text/plain", "buffer": hostile.RECORDS}
     )
     expect(page.locator(".tl-record-name")).to_have_text(hostile.PAYLOADS[0])
@@ -84,11 +84,11 @@ def test_every_page_and_button_label_fits_a_phone(visit):
         page.wait_for_function(
             "main => main.scrollWidth <= main.clientWidth", arg=page.get_by_test_id("stMain").element_handle()
         )
-        page.wait_for_function("""() => ![...document.querySelectorAll('.stButton *, .stDownloadButton *')].some(
-            part => getComputedStyle(part).textOverflow === 'ellipsis' && part.scrollWidth > part.clientWidth)""")
+        page.wait_for_function("""() => ![...document.querySelectorAll('.tl-root button')].some(
+            part => part.checkVisibility() && part.scrollWidth > part.clientWidth + 1)""")
 
 
-def test_a_request_without_the_visits_secret_reaches_nothing(visit, server):
+def test_a_request_without_the_tabs_secret_reaches_nothing(visit, server):
     page = settled(visit(text="private"))
-    for headers in ({}, {"X-Tokenloupe-Visit": "guess"}):
-        assert page.request.post(f"{server.url}/tokenloupe/explore/scene", headers=headers).status == 404
+    for headers in ({}, {"X-Tokenloupe-Tab": "guess"}):
+        assert page.request.post(f"{server.url}/tokenloupe/sync", headers=headers).status == 410

@@ -1,18 +1,17 @@
+import json
+from itertools import pairwise
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import editor, go_to, settled, showing, tracks
+from tests.browser.driving import editor, go_to, press, settled, showing, tracks
 from tests.builders import library
 from tests.needs import hub
-from tokenloupe.ui.learn.material import lessons
+from tokenloupe.learn.material import lessons
 
 
 def narration(page):
     return page.locator(".tl-narration")
-
-
-def press(page, label):
-    page.get_by_role("button", name=label).click()
 
 
 def opened(visit, name, text):
@@ -29,7 +28,7 @@ def test_bpe_is_stepped_through_and_a_space_changes_its_answer(visit):
     expect(page.locator(".tl-board .tl-kept")).to_have_count(11)
     page.keyboard.press("Enter")
     expect(page.locator(".tl-board .tl-kept")).to_have_count(10)
-    press(page, "Back")
+    page.get_by_role("button", name="Back").last.click()
     expect(page.locator(".tl-board .tl-kept")).to_have_count(11)
     editor(page).press("Home")
     editor(page).press("Space")
@@ -64,18 +63,29 @@ def test_explain_this_split_lands_on_the_piece_and_shows_the_normalizer(visit):
     expect(narration(page)).to_contain_text("nearest entries are SH")
 
 
+def right_answer(lesson):
+    """From the library alone, or worked out by hand."""
+    by_hand = {"pipeline": "T S SS", "unknown": "3 1 - 1", "special-tokens": "13", "decoding": "A C G"}
+    if lesson.slug in by_hand:
+        return by_hand[lesson.slug]
+    data, text = lesson.sources()[0].data, lesson.question.text
+    tokens = library(data).encode(text).tokens
+    if lesson.question.answer == "first_merge":
+        neighbours = [list(pair) for pair in pairwise("▁" + text)]
+        return "".join(next(merge for merge in json.loads(data)["model"]["merges"] if merge in neighbours))
+    return str({"token_count": len(tokens), "unknown_count": tokens.count("[UNK]")}[lesson.question.answer])
+
+
 @pytest.mark.parametrize("slug", lessons())
-def test_a_lesson_has_a_live_example_and_a_computed_answer(visit, slug):
+def test_a_lesson_has_a_live_example_and_the_right_answer(visit, slug):
     lesson = lessons()[slug]
     page = settled(visit("learn", lesson=slug), len(lesson.text))
     editor(page).press("A")
     settled(page, len(lesson.text) + 1)
     press(page, "Reveal")
-    expected = page.locator(".tl-answer").inner_text()
+    expect(page.locator(".tl-answer")).to_have_text(right_answer(lesson))
     settled(page, len(lesson.question.text))
-    known = {"pipeline": "T S SS", "unknown": "3 1 - 1", "special-tokens": "13", "decoding": "A C G", "wordpiece": "1"}
-    assert expected == known.get(slug, expected)
-    page.get_by_label("Your prediction").fill(expected)
+    page.get_by_label("Your prediction").fill(right_answer(lesson))
     press(page, "Reveal")
     expect(page.get_by_text("Right:")).to_be_visible()
 

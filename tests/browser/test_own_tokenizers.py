@@ -37,10 +37,10 @@ def test_uploads_with_one_name_stay_distinct_private_and_removable(visit):
     expect(page.get_by_text("cannot travel in a link")).to_be_visible()
     other = visit(link.split("/", 3)[3])
     expect(other.get_by_text("which is not here")).to_be_visible()
-    expect(other.get_by_test_id("stButtonGroup").first).not_to_contain_text("tokenizer")
+    expect(other.get_by_test_id("picker")).not_to_contain_text("tokenizer")
 
     page.get_by_role("button", name="Your own").click()
-    page.get_by_role("button", name="Remove").last.click()
+    page.get_by_role("button", name="Remove tokenizer (2)").click()
     expect(page.get_by_role("button", name="Remove")).to_have_count(1)
     page.keyboard.press("Escape")
     assert ids(showing(page, "tokenizer")) == [0, 1]
@@ -59,7 +59,7 @@ def test_a_bad_file_is_named_and_the_text_is_kept(visit):
 def test_pasted_format_2_is_translated_and_says_so(visit):
     page = type_over(visit(), "a a")
     page.get_by_role("button", name="Your own").click()
-    page.get_by_role("tab", name="Paste JSON").click()
+    page.get_by_text("Paste JSON").click()
     page.get_by_label("The contents of").fill(as_bytes(bpe("a Ġ", byte_level=True), version="2.0").decode())
     page.get_by_role("button", name="Add", exact=True).click()
     assert ids(showing(page, "pasted")) == [0, 1, 0]
@@ -70,9 +70,8 @@ def test_a_hub_tokenizer_reads_as_what_it_means(visit):
     hub("openai-community/gpt2")
     page = type_over(visit(), "a the")
     page.get_by_role("button", name="Your own").click()
-    page.get_by_role("tab", name="From the Hub").click()
     page.get_by_label("Hub id").fill("../configs/otsl")
-    page.get_by_role("button", name="Load").click()
+    page.get_by_role("button", name="Load", exact=True).click()
     expect(page.get_by_text("is not a Hub id")).to_be_visible()
     page.get_by_role("button", name="GPT-2").first.click()
     assert ids(showing(page, "openai-community/gpt2")) == [64, 262]
@@ -97,7 +96,6 @@ def test_options_show_their_departure_and_travel_in_a_link(visit):
     page.get_by_text("Truncate", exact=True).click()
     expect(page.get_by_text("Not as in the file")).to_be_visible()
     page.get_by_label("Second text").fill("TT")
-    page.get_by_label("Second text").press("ControlOrMeta+Enter")
     settled(page, 16)
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Next window").click()

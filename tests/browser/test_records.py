@@ -8,6 +8,7 @@ from tests.browser.driving import (
     editor,
     go_to,
     inspector,
+    open_file,
     paste,
     settled,
     share,
@@ -21,10 +22,6 @@ FASTA = ">first one\nACGT\nAC\n>soft-masked\nACGTacg\n>last\nGR\n"
 
 def shown(page, characters):
     return "".join(span[0] for span in spans(settled(page, characters)))
-
-
-def open_file(page, name, data):
-    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": data})
 
 
 def test_pasted_fasta_is_stepped_through_prepared_and_overridden(visit):
@@ -56,7 +53,7 @@ def test_an_opened_table_asks_for_its_column_and_follows_to_compare(visit):
     page.get_by_label("Column").select_option("b")
     assert shown(page, 2) == "NA"
     type_over(page, "W")
-    page.get_by_role("button", name="Back to").click()
+    page.get_by_role("button", name="Back to assay.csv").click()
     assert shown(page, 2) == "NA"
     go_to(page, "Compare")
     expect(page.locator("[data-track]")).to_have_count(4)
@@ -85,7 +82,7 @@ def test_field_colours_group_residues_by_chemistry(visit):
 
 def test_corpus_counts_a_file_suggests_a_step_and_opens_its_worst_record(visit):
     page = visit("corpus", tokenizer="nucleotide")
-    expect(page.get_by_text("An example, read as")).to_be_visible()
+    expect(page.get_by_text("An example")).to_be_visible()
     open_file(page, "genome.fa.gz", gzip.compress(b">clean\nACGT\n>masked\nACGTacgtacgtacgt\n"))
     expect(page.locator(".tl-summary").first).to_contain_text("12 unknown 60%")
     page.get_by_role("tab", name="Token frequencies").click()

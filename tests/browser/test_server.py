@@ -44,15 +44,14 @@ def test_the_wheel_runs_from_any_folder(visit, installed, tmp_path):
         assert spans(settled(visit(at=server, tokenizer="grascii", text="SH"))) == [("SH", "token", [20], 0, 2)]
 
 
-def test_a_visit_is_forgotten_once_its_visitor_has_left(visit):
-    with serving(env=os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}) as server:
-        page = settled(visit(at=server))
-        with page.expect_request("**/scene?*") as sent:
-            editor(page).press("A")
-        address, headers = f"{server.url}/tokenloupe/explore/scene", sent.value.headers
-        assert page.request.post(address, headers=headers).ok
-        page.goto("about:blank")
-        deadline = time.monotonic() + 30
-        while page.request.post(address, headers=headers).ok:
-            assert time.monotonic() < deadline
-            time.sleep(0.3)
+def test_a_tab_is_forgotten_once_its_visitor_has_left(visit, server):
+    page = settled(visit())
+    with page.expect_request("**/sync") as sent:
+        editor(page).press("A")
+    address, headers = f"{server.url}/tokenloupe/pulse", {"X-Tokenloupe-Tab": sent.value.headers["x-tokenloupe-tab"]}
+    assert page.request.post(address, headers=headers).ok
+    page.goto("about:blank")
+    deadline = time.monotonic() + 30
+    while page.request.post(address, headers=headers).ok:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)

@@ -13,7 +13,7 @@ from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.render.panels.decisions import decisions
 from tokenloupe.replay.checked import explain_piece
 from tokenloupe.text import continues_grapheme
-from tokenloupe.ui.bench.stage_tracks import stage_tracks
+from tokenloupe.workbench.stage_tracks import stage_tracks
 
 
 @given(st.text("🇩🇪🇺a\n\u0301\u200d👩\u0600\u1100क्", min_size=1, max_size=12))

@@ -8,7 +8,6 @@ from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_toke
 from tokenloupe import limits, workers
 from tokenloupe.analysis.compare import characters_per_token
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.vocabulary import merge_pairs
 from tokenloupe.errors import LibraryError, Refusal, library_call
 from tokenloupe.inputs.preparation import prepare
 from tokenloupe.inputs.reader import Reading
@@ -32,7 +31,6 @@ class Trained:
     tokens_per_character: float | None
     """Over the known tokens, on the start of the training text."""
     unknown_share: float
-    merges: list[tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,6 @@ def train(kind: str, texts: list[str], size: int) -> Trained:
         loaded.description.vocabulary_size,
         ratio and 1 / ratio,
         unknown,
-        merge_pairs(loaded.document["model"]),
     )
 
 

@@ -7,7 +7,6 @@ import socket
 import click
 
 from tokenloupe.config.find import APP_ROOT, SERVED_VARIABLE, find
-from tokenloupe.config.network import is_loopback
 
 _DEFAULT_PORT = 8501
 
@@ -26,16 +25,12 @@ def serve(tokenizers: tuple[str, ...], port: int | None, address: str | None, no
         flags.append(f"--server.port={port}")
     if address:
         flags.append(f"--server.address={address}")
-        if is_loopback(address):
-            flags += [f"--server.allowedHosts={host}" for host in (address, "localhost", "127.0.0.1", "::1")]
-        elif "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
-            flags.append("--server.allowedHosts=*")
 
     if address in ("0.0.0.0", "::"):
         # Streamlit's own greeting would ask an outside service for this machine's public address.
         flags += ["--logger.hideWelcomeMessage=true", f"--server.port={port or _DEFAULT_PORT}"]
         click.echo(f"Tokenloupe is open to your network, at http://{socket.gethostname()}:{port or _DEFAULT_PORT}")
 
-    from tokenloupe.ui.launch import launch
+    from tokenloupe.ui.host.launch import launch
 
     launch(APP_ROOT / "app.py", flags)

@@ -12,7 +12,7 @@ from tokenloupe.inputs import streams
 from tokenloupe.inputs.formats import delimited, doctags, grascii, json_rows, parquet, sequences, workbook
 from tokenloupe.inputs.records import Context, NeedsColumn, NeedsEncoding, Record, Unreadable
 from tokenloupe.inputs.streams import ENCODINGS as ENCODINGS
-from tokenloupe.inputs.streams import read_head as read_head
+from tokenloupe.inputs.streams import read_head
 
 KINDS_OF_FILE = "text, FASTA, FASTQ, GenBank, CSV, Excel, JSON, Parquet or DocTags, compressed or not"
 

@@ -1,6 +1,5 @@
-"""HTML and Markdown in which other people's text stays text."""
+"""HTML in which other people's text stays text."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,8 +9,6 @@ from markupsafe import Markup, escape
 from tokenloupe.text import shorten, visible
 
 Child = str | int | None | Iterable["Child"]
-
-_PLAIN_LABEL = re.compile(r"[A-Za-z0-9]+([ /-][A-Za-z0-9]+)*")
 
 
 def h(element: str, *children: Child, **attributes: Any) -> Markup:
@@ -50,24 +47,10 @@ def notice(level: str, *children: Child) -> Markup:
     return h(f"div.notice.{level}", *children)
 
 
-def action(label: Child, name: str, title: str | None = None, **arguments: Any) -> Markup:
-    """A button that calls one of the bench's actions."""
-    return h("button.button", label, type="button", title=title, data_action={"name": name, **arguments})
-
-
 def table(header: Iterable[Child], rows: Iterable[Iterable[Child]], label: str) -> Markup:
     head = h("thead", h("tr", (h("th", cell, scope="col") for cell in header)))
     body = h("tbody", (h("tr", (h("td", cell) for cell in row)) for row in rows))
     return h("div.scroll", h("table.table", head, body), role="region", aria_label=label, tabindex=0)
-
-
-def markdown_label(text: str) -> str:
-    """A name for a Streamlit label. Those render Markdown, where only a code span is safe."""
-    if _PLAIN_LABEL.fullmatch(text):
-        return text
-    text = visible(shorten(text, 60), keep_spaces=True)
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}"
 
 
 def chart_label(text: str) -> str:

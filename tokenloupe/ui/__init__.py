@@ -1,1 +1,1 @@
-"""The Streamlit views, the visitor's state, and the browser component."""
+"""Streamlit pages and widgets, and nothing else."""

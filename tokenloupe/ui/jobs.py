@@ -1,17 +1,19 @@
-"""Long work that goes on beside the page, with progress and a way to cancel it."""
+"""A job's progress on the page, until there is a result."""
 
-import weakref
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from concurrent.futures import wait
+from typing import TypeVar
 
 import streamlit as st
 
-from tokenloupe import workers
 from tokenloupe.errors import Refusal
-from tokenloupe.ui.shell import show_error
-from tokenloupe.ui.visit import current_visit
+from tokenloupe.render.controls import button
+from tokenloupe.render.markup import h, notice
+from tokenloupe.ui.shell import current_tab
+from tokenloupe.ui.widgets import error_notice, show_controls
+from tokenloupe.workers import UnexpectedFault, WorkerLost
+from tokenloupe.workspace.jobs import Job, Progress
+from tokenloupe.workspace.page_state import PageState
 
 R = TypeVar("R")
 
@@ -19,31 +21,9 @@ R = TypeVar("R")
 _PATIENCE_SECONDS = 0.6
 _POLL_SECONDS = 0.3
 
-_threads = ThreadPoolExecutor(32, "tokenloupe-job")
-
-
-@dataclass
-class Progress:
-    """What a job shares with its thread, which must not keep the job itself alive."""
-
-    label: str
-    share: float = 0.0
-    cancel: workers.Cancel = field(default_factory=workers.Cancel)
-
-    def update(self, share: float, label: str) -> None:
-        self.share, self.label = min(share, 1.0), label
-
-
-class _Job:
-    def __init__(self, inputs: Hashable, label: str, work: Callable[[Progress], Any]) -> None:
-        self.inputs = inputs
-        self.progress = Progress(label)
-        self.future = _threads.submit(work, self.progress)
-        # A job that is replaced, or whose visitor has left, stops.
-        weakref.finalize(self, self.progress.cancel.set)
-
 
 def result_of(
+    state: PageState,
     name: str,
     inputs: Hashable,
     label: str,
@@ -51,20 +31,29 @@ def result_of(
     on_refusal: Callable[[Refusal], None] | None = None,
 ) -> R | None:
     """The result for these inputs. Until there is one, this draws the job's state and returns None."""
-    jobs = current_visit().jobs
-    if name not in jobs or jobs[name].inputs != inputs:
-        jobs[name] = _Job(inputs, label, work)
-        wait([jobs[name].future], _PATIENCE_SECONDS)
-    job: _Job = jobs[name]
+    jobs = state.tab.jobs
+    job = jobs.get(name)
+    if job is None or job.inputs != inputs:
+        if job:
+            job.abandon()
+        job = jobs[name] = Job(inputs, work, label)
+        wait([job.future], _PATIENCE_SECONDS)
     if job.progress.cancel.requested:
-        st.info("Cancelled.")
-        st.button("Start again", key=f"restart {name}", on_click=jobs.pop, args=(name,))
+        show_controls(
+            f"job {name}", notice("info", h("p", "Cancelled."), button("Start again", "restart_job", job=name))
+        )
     elif not job.future.done():
-        _watch(name)
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+            _watch(name)
+            with st.container(width=80):
+                show_controls(f"job {name}", button("Cancel", "cancel_job", job=name))
     elif isinstance(refusal := job.future.exception(), Refusal):
-        show_error(str(refusal))
-        if on_refusal:
+        if isinstance(refusal, WorkerLost | UnexpectedFault):
+            show_controls(f"job {name}", error_notice(refusal, button("Try again", "try_again")))
+        elif on_refusal:
             on_refusal(refusal)
+        else:
+            show_controls(f"job {name}", error_notice(refusal))
     else:
         return job.future.result()
     return None
@@ -72,10 +61,8 @@ def result_of(
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _watch(name: str) -> None:
-    job: _Job = current_visit().jobs[name]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(job.progress.share, job.progress.label)
-        if st.button("Cancel", key=f"cancel {name}"):
-            job.progress.cancel.set()
-    if job.future.done() or job.progress.cancel.requested:
+    tab = current_tab()
+    job = tab.jobs.get(name) if tab else None
+    if job is None or job.future.done():
         st.rerun()
+    st.progress(job.progress.share, job.progress.label)

@@ -1,76 +1,89 @@
-"""What surrounds every page: the look, the messages, and the ways to other pages."""
+"""What surrounds every page: the look, the toolbar, and the way to the tab's workspace."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import Literal
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from tokenloupe import workers
-from tokenloupe.config.source import Source
-from tokenloupe.errors import Refusal
-from tokenloupe.render.markup import Child, h, join, notice, prose
-from tokenloupe.render.panels.summary import failure
-from tokenloupe.ui.bench.routes import ASSETS
-from tokenloupe.ui.visit import Visit
+from tokenloupe.render.markup import h
+from tokenloupe.ui.host.components import component
+from tokenloupe.workbench.controls.own_dialog import own_dialog
+from tokenloupe.workbench.routes import STATIC
+from tokenloupe.workspace.cache import cache as workspaces
+from tokenloupe.workspace.files import FileMissing
+from tokenloupe.workspace.links import LINK_NAMES
+from tokenloupe.workspace.page_state import PageState
+from tokenloupe.workspace.state import Page
+from tokenloupe.workspace.tab import Tab
 
-TOOLBAR = "toolbar container"
+_DRAWN_BY_COMPONENT = ("explore", "compare", "explain")
+"""These pages need no rerun when the workspace changes."""
 
 
 @cache
 def stylesheet() -> str:
-    return "\n".join(path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("*.css")))
+    return "\n".join(path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("*.css")))
 
 
 def apply_look(title: str) -> None:
-    icon = (ASSETS / "icon.svg").read_text(encoding="utf-8")
+    icon = (STATIC / "icon.svg").read_text(encoding="utf-8")
     st.set_page_config(page_title=f"{title} · Tokenloupe", page_icon=icon, layout="wide")
-    st.logo((ASSETS / "logo.svg").read_text(encoding="utf-8"), size="large")
+    st.logo((STATIC / "logo.svg").read_text(encoding="utf-8"), size="large")
     st.html(f"<style>{stylesheet()}</style>")
 
 
-def toolbar() -> DeltaGenerator:
-    """The room to the right of the picker, for a page's own controls."""
-    return st.session_state[TOOLBAR]
+def current_tab() -> Tab | None:
+    """None until the browser has handed its workspace over. The session holds only the tab's secret."""
+    if seen := st.session_state.get("toolbar", {}).get("seen"):
+        st.session_state["secret"] = str(seen).split()[0]
+    return workspaces.find(st.session_state.get("secret", ""))
 
 
-def open_page(name: str) -> None:
-    st.switch_page(f"pages/{name}.py")
+def draw_toolbar(page: Page) -> None:
+    """It also tells the browser which revision this run draws, so that it can ask for another run."""
+    tab = current_tab()
+    if tab and (destination := tab.destination):
+        tab.destination = None
+        if destination != page:
+            st.switch_page(f"pages/{destination}.py")
+    st.session_state["drawn"] = drawn = f"{tab.secret} {tab.revision}" if tab and _has_files(tab, page) else None
+    data = {
+        "page": page,
+        "drawn": drawn,
+        "follows": page not in _DRAWN_BY_COMPONENT,
+        "layout": _toolbar_layout(),
+        "linkNames": LINK_NAMES,
+    }
+    component("toolbar")(key="toolbar", data=data, on_seen_change=lambda: None)
 
 
-def open_text(visit: Visit, text: str, page: str) -> None:
-    """Go to a page with exactly this text. Undo in the editor brings the visitor's own back."""
-    visit.draft.show_literal(text)
-    open_page(page)
+def _has_files(tab: Tab, page: Page) -> bool:
+    try:
+        PageState(tab, tab.workspace, page).require_files()
+    except FileMissing:
+        return False
+    return True
 
 
-def loadable(visit: Visit, sources: list[Source]) -> list[Source]:
-    """Those that load. Of each other, this says on the page why not."""
-    usable = []
-    for source in sources:
-        try:
-            workers.describe(source)
-            usable.append(source)
-        except Refusal as refusal:
-            show(failure(source.name, refusal))
-            if st.button("Open in Doctor", key=f"doctor {source.name}", size="small"):
-                visit.choose_first(source.name)
-                open_page("doctor")
-    return usable
+@cache
+def _toolbar_layout() -> str:
+    menus = h("div.menus", h("div", data_part="input"), h("div", data_part="options"))
+    picker = h("div.picker", data_part="picker", data_testid="picker")
+    notices = h("div", data_notices=True, role="status")
+    return h("div.root.toolbar", h("div.toolrow", picker, menus), h("div", data_part="standIn"), notices, own_dialog())
 
 
-def show(*children: Child, width: Literal["stretch", "content"] = "stretch") -> None:
-    """Put our own HTML on a page, outside the component."""
-    if content := join(*children):
-        st.html(h("div.root", content), width=width)
+def draw_page(page: Page, draw: Callable[[PageState], None]) -> None:
+    """Once the server has the workspace and the files that the page needs."""
+    if not st.session_state.get("drawn") or not (tab := current_tab()):
+        return
+    try:
+        draw(PageState(tab, tab.workspace, page))
+    except FileMissing:
+        # The cache let go of it meanwhile. At its next pulse the browser learns of that, and sends it.
+        tab.redraw()
 
 
-def show_error(message: str) -> None:
-    show(notice("error", h("p", prose(message))))
-
-
-def show_messages(visit: Visit) -> None:
-    # Always one element, so that what follows keeps its place and the editor is not rebuilt.
-    with st.empty():
-        show(*(notice("error", h("p", prose(message))) for message in visit.messages))
-    visit.messages.clear()
+def draw_workbench() -> None:
+    """The text box and its results, which take all that they show from the workspace themselves."""
+    component("workbench")(key="workbench")

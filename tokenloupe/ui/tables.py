@@ -1,24 +1,55 @@
 """Long lists as sortable tables that can be downloaded."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
+from markupsafe import Markup
 
 from tokenloupe.analysis.exports import to_csv
+from tokenloupe.render.controls import act, row, styled_button
+from tokenloupe.render.markup import Child, h, join
 from tokenloupe.text import shorten, visible
+from tokenloupe.ui.widgets import offer_download, show, show_controls
+from tokenloupe.workspace.page_state import PageState
+
+Rows = Sequence[Sequence[object]]
 
 SHOWN_ROWS = 1000
 
 
-def draw_table(name: str, header: Sequence[str], rows: Sequence[Sequence[object]], when_empty: str) -> None:
-    """The first rows on screen, and all of them in the downloads."""
+def choose_table(state: PageState, titles: Mapping[str, str], wanted: str) -> str:
+    """Draws tabs, and returns the name of the open one. The page's group of settings keeps it as `table`."""
+    chosen = wanted if wanted in titles else next(iter(titles))
+    choose = act("set_value", group=state.page, field="table")
+    tabs = (
+        styled_button("tab", title, choose | {"value": name}, role="tab", aria_selected=str(name == chosen).lower())
+        for name, title in titles.items()
+    )
+    show_controls("tables", h("div.tabs", tabs, role="tablist"))
+    return chosen
+
+
+def draw_table(
+    state: PageState,
+    name: str,
+    header: Sequence[str],
+    rows: Rows,
+    when_empty: str,
+    more: Child = None,
+    readable: Rows | None = None,
+) -> None:
+    """The first rows on screen, and all of them in the downloads. `more` stands beside those.
+
+    `readable` are the first rows as people would read them, where that differs.
+    """
     if not rows:
-        st.caption(when_empty)
+        show(h("p.muted", when_empty))
+        show_controls("downloads", row(more))
         return
     import pandas as pd
 
-    shown = [[shown_cell(cell) for cell in row] for row in rows[:SHOWN_ROWS]]
+    shown = [[shown_cell(cell) for cell in cells] for cells in (readable or rows)[:SHOWN_ROWS]]
     st.dataframe(
         pd.DataFrame(shown, columns=list(header)).convert_dtypes(),
         hide_index=True,
@@ -26,30 +57,20 @@ def draw_table(name: str, header: Sequence[str], rows: Sequence[Sequence[object]
         placeholder="–",
         alt=name,
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        draw_downloads(name, header, lambda: rows)
-        if len(rows) > SHOWN_ROWS:
-            st.caption(f"The first {SHOWN_ROWS:,} of {len(rows):,}. The downloads have them all.")
+    cut = f"The first {SHOWN_ROWS:,} of {len(rows):,}. The downloads have them all." if rows[SHOWN_ROWS:] else ""
+    show_controls("downloads", row(table_downloads(state, name, header, lambda: rows), more, h("span.why", cut)))
 
 
-def draw_downloads(name: str, header: Sequence[str], rows: Callable[[], Sequence[Sequence[object]]]) -> None:
-    """The rows are only made when someone asks for a file."""
+def table_downloads(state: PageState, name: str, header: Sequence[str], rows: Callable[[], Rows]) -> Markup:
     makers = {
         "csv": lambda: to_csv(header, rows()).encode(errors="backslashreplace"),
-        "json": lambda: json.dumps([dict(zip(header, row, strict=True)) for row in rows()]).encode(),
+        "json": lambda: json.dumps([dict(zip(header, cells, strict=True)) for cells in rows()]).encode(),
     }
-    for suffix, make in makers.items():
-        _draw_download(suffix.upper(), f"{name}.{suffix}", make)
+    return join(offer_download(state, f"Save {kind.upper()}", f"{name}.{kind}", make) for kind, make in makers.items())
 
 
-def draw_json_download(name: str, everything: Callable[[], object]) -> None:
-    _draw_download("Everything as JSON", f"{name}.json", lambda: json.dumps(everything()).encode())
-
-
-def _draw_download(label: str, file_name: str, make: Callable[[], bytes]) -> None:
-    st.download_button(
-        label, make, file_name, key=file_name, on_click="ignore", icon=":material/download:", size="small"
-    )
+def json_download(state: PageState, name: str, everything: Callable[[], object]) -> Markup:
+    return offer_download(state, "Save everything as JSON", f"{name}.json", lambda: json.dumps(everything()).encode())
 
 
 def shown_cell(cell: object) -> object:

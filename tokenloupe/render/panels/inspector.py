@@ -14,7 +14,8 @@ from tokenloupe.pipeline.reasons import reasons_for
 from tokenloupe.pipeline.spans import Spans
 from tokenloupe.pipeline.spelling import readable
 from tokenloupe.pipeline.trace import TROUBLE, Fate, Trace
-from tokenloupe.render.markup import Child, action, h, join, literal, prose
+from tokenloupe.render.controls import button
+from tokenloupe.render.markup import Child, h, join, literal, prose
 from tokenloupe.render.panels.chips import fate_chip, token_chip
 from tokenloupe.text import counted
 
@@ -40,7 +41,7 @@ def about(source: Source, description: Description) -> Markup:
 
 
 def explain_button(source: Source) -> Markup:
-    return action("Explain this split", "open", page="explain", tokenizer=source.name)
+    return button("Explain this split", "follow_with", go="explain", tokenizer=source.name)
 
 
 def inspect_span(

@@ -5,9 +5,11 @@ from markupsafe import Markup
 
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.trace import Fate, Trace
-from tokenloupe.render.markup import Child, action, h, join, notice, prose
+from tokenloupe.render.controls import button
+from tokenloupe.render.markup import Child, h, join, notice, prose
 from tokenloupe.render.panels.chips import fate_chip
 from tokenloupe.text import percent
+from tokenloupe.workers import UnexpectedFault, WorkerLost
 
 
 def figure(number: int, noun: str, *after: Child) -> Markup:
@@ -15,18 +17,22 @@ def figure(number: int, noun: str, *after: Child) -> Markup:
 
 
 def summary(trace: Trace) -> Markup:
-    extras = []
-    if (rows := trace.rows) is not None:
-        padding = int(np.count_nonzero(rows.attention_mask == 0))
-        own = int(np.count_nonzero(rows.own >= 0))
-        counts = (
-            ("−", len(trace.tokens) - own, "cut"),
-            ("+", len(rows) - own - padding, "inserted"),
-            ("+", padding, "padding"),
-        )
-        extras = [f" {sign} {count:,} {label}" for sign, count, label in counts if count > 0]
-    sizes = figure(len(trace.tokens), "token", h("small", extras)), figure(len(trace.text), "character")
-    return join(sizes, fate_figures(trace.fate_counts))
+    tokens = figure(len(trace.tokens), "token", h("small", token_changes(trace)))
+    return join(tokens, figure(len(trace.text), "character"), fate_figures(trace.fate_counts))
+
+
+def token_changes(trace: Trace) -> str:
+    """What lies between the text's own tokens and the ids that the library returns."""
+    if (rows := trace.rows) is None:
+        return ""
+    padding = int(np.count_nonzero(rows.attention_mask == 0))
+    own = int(np.count_nonzero(rows.own >= 0))
+    counts = (
+        ("−", len(trace.tokens) - own, "cut"),
+        ("+", len(rows) - own - padding, "inserted"),
+        ("+", padding, "padding"),
+    )
+    return "".join(f" {sign} {count:,} {label}" for sign, count, label in counts if count > 0)
 
 
 def fate_figures(counts: dict[Fate, int]) -> Markup:
@@ -39,9 +45,19 @@ def fate_figures(counts: dict[Fate, int]) -> Markup:
 
 
 def failure(name: str, result: Trace | Refusal | None, offers_doctor: bool = False) -> Markup | None:
-    after = action("Open in Doctor", "open", page="doctor", tokenizer=name) if offers_doctor else None
+    by_chance = isinstance(result, WorkerLost | UnexpectedFault) or (isinstance(result, Trace) and result.gave_up)
+    after = (
+        button("Try again", "try_again") if by_chance else None,
+        button("Open in Doctor", "follow_with", go="doctor", tokenizer=name) if offers_doctor else None,
+    )
     if isinstance(result, Refusal):
         return notice("error", h("p", h("b", name), " does not load. ", prose(str(result))), after)
     if result and result.error:
         return notice("error", h("p", h("b", name), " cannot encode this text: ", prose(result.error)), after)
     return None
+
+
+def departures_notice(name: str, departures: list[str]) -> Markup | None:
+    sentence = h("p", h("b", "Not as in the file: "), prose("; ".join(departures)), ".")
+    reset = button("Back to the file's settings", "reset_options", tokenizer=name)
+    return notice("warning", sentence, reset) if departures else None

@@ -6,22 +6,21 @@ export class Panels {
   #busy = new Set();
   #again = new Set();
 
+  /** What buttons with data-set have chosen, by kind of event. */
+  settings = {};
+
   /**
-   * `settings` holds what controls with data-set have chosen, by kind of event.
-   * `parametersFor(when)` says what is selected or pointed at; `onFilled(node)` follows each update.
+   * `ask(names, parameters)` fetches panels. `parametersFor(when)` says what is selected or pointed at;
+   * `onFilled(node)` follows each update.
    */
-  constructor(root, link, settings, parametersFor, onFilled) {
-    Object.assign(this, { root, link, settings, parametersFor, onFilled });
+  constructor(root, ask, parametersFor, onFilled) {
+    Object.assign(this, { root, ask, parametersFor, onFilled });
     root.addEventListener("toggle", (event) => event.target.querySelector("[data-panel]") && this.refreshAll(), true);
   }
 
-  async fetch(names, parameters) {
-    try {
-      return await this.link.panels(names, parameters);
-    } catch {
-      // The scene's request reports a lost connection, and refreshes the panels once it is back.
-      return {};
-    }
+  fetch(names, parameters) {
+    // The next scene refreshes the panels.
+    return this.ask(names, parameters).catch(() => ({}));
   }
 
   settingsFor(control) {

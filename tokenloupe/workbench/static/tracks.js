@@ -30,7 +30,7 @@ export class Tracks {
     );
     host.addEventListener("pointermove", (event) => this.#setHover(this.#targetAt(event)));
     host.addEventListener("pointerleave", () => this.#setHover(null));
-    host.addEventListener("click", (event) => this.#report(this.#targetAt(event)));
+    host.addEventListener("click", (event) => this.#report(this.#targetAt(event), true));
     host.addEventListener("keydown", (event) => this.#keyDown(event));
     this.observer = new ResizeObserver(() => host.clientWidth !== this.width && this.repaint());
     this.observer.observe(host);
@@ -75,8 +75,18 @@ export class Tracks {
     return target?.position === undefined ? target : { ...target, position: target.position + offset };
   }
 
-  #report(target) {
-    this.listener.onSelect(this.#moved(target, 1));
+  #report(target, byPointer = false) {
+    this.listener.onSelect(this.#moved(target, 1), byPointer);
+  }
+
+  /** The start and end in the whole text of the span at a target. An inserted token has no width. */
+  stretchOf(target) {
+    const { position, row, track } = this.#moved(target, -1);
+    const offset = this.scene.offset ?? 0;
+    const bounds = this.scene.tracks.find(({ name, bounds }) => bounds && (!track || name === track))?.bounds;
+    if (row !== undefined || !bounds || !this.holds(target)) return [target.position, target.position];
+    const span = lastAtMost(bounds, position);
+    return [bounds[span] + offset, bounds[span + 1] + offset];
   }
 
   holds(target) {

@@ -1,89 +1,126 @@
 // Connects the editor, the tracks, the table and the panels to each other and to the server.
+// Python sends a layout, whose parts these attributes bring to life:
+//
+//   data-editor           the text box
+//   data-testid="tracks"  the painted spans
+//   data-lines            the token table
+//   data-part             HTML that follows the workspace
+//   data-slot             HTML that comes with each scene
+//   data-panel            HTML that is fetched when data-when says so
+//   data-section          something that can be folded away
+//   data-command          a button handled here
+//   data-copy             a button that copies a panel's text
+//   data-save             a button that saves a panel's text, or an image, as data-file
+//   data-remark           where a copy or a save says what it left out
+//   data-set              a button that changes the parameters of the panel it is in
+//   data-select           anything that selects a position of the text
 
 import { copyText, element, saveFile, setHtml } from "./dom.js";
-import { draftFor, forgetLinkedText } from "./draft.js";
 import { Editor } from "./editor.js";
+import { exportImage } from "./export-image.js";
 import { Lines } from "./lines.js";
-import { Link } from "./link.js";
+import { morph } from "./morph.js";
 import { Panels } from "./panels.js";
-import { pictureOf } from "./picture.js";
+import { bufferFor } from "./text-buffer.js";
 import { Tracks } from "./tracks.js";
 
 // Panels wait for a pause in typing, and Streamlit's charts for a longer one.
 const PANELS_DELAY_MS = 90;
-const SETTLE_DELAY_MS = 450;
+const CHARTS_DELAY_MS = 450;
 const COPIED_MS = 1400;
+const MAIN_BOX = "main";
 
 export class Workbench {
   #timers = [];
   #hover = null;
+  /** The number of the view whose complete scene is painted. */
+  #painted = null;
 
-  constructor(parent) {
-    this.parent = parent;
-  }
-
-  update(data, trigger) {
-    const previous = this.data;
-    Object.assign(this, { data, trigger });
-    const same = ["layout", "visit", "bench", "draft"].every((key) => previous?.[key] === data[key]);
-    if (!same) this.#build();
-    if (!same || previous.stamp !== data.stamp) this.#sync();
+  constructor(parent, toolbar) {
+    Object.assign(this, { parent, toolbar, connection: toolbar.connection });
+    // The first request already carries the selection that the page before left.
+    if (this.connection.page !== "learn") this.buffer = bufferFor(MAIN_BOX, this.connection);
+    this.connection.view = this;
+    this.connection.sync();
   }
 
   destroy() {
+    this.#takeDown();
+    if (this.connection.view === this) this.connection.view = null;
+  }
+
+  /** What this has already, and what is selected. */
+  request() {
+    const has = { layout: this.view?.layoutKey, box_text: this.buffer?.textKey, scene: this.#painted };
+    return { ...has, parameters: this.#parameters("selection") };
+  }
+
+  onWait() {
     this.#stopTimers();
-    this.link?.close();
+    if (this.tracks) this.tracks.host.dataset.state = "partial";
+  }
+
+  onView(view) {
+    const { connection } = this;
+    this.view = view;
+    if (view.layout !== null) this.#build(view);
+    for (const part of this.root.querySelectorAll("[data-part]")) morph(part, view.parts[part.dataset.part]);
+    if (!connection.outbox.isEditing(view.box)) this.#takeText(view);
+    if (connection.isSettled) this.#showDisplay();
+    if (view.number === this.#painted) this.#settle(this.tracks.scene);
+    else this.#painted = null;
+  }
+
+  #takeText({ box, textKey, text }) {
+    const wanted = textKey === null ? this.connection.textOf(box) : (text ?? this.buffer.text);
+    this.buffer.textKey = textKey;
+    if (wanted === this.buffer.text) return;
+    this.editor.replace(wanted);
+    this.panels.settings.selection = {};
+    this.tracks.select(this.buffer.selection);
+  }
+
+  #takeDown() {
+    this.#stopTimers();
     this.tracks?.destroy();
     this.root?.remove();
   }
 
-  #build() {
-    this.destroy();
-    const { data } = this;
-    const root = element("div", "tl-root tl-bench");
-    root.innerHTML = data.layout;
+  #build(view) {
+    const hadFocus = this.editor?.box === document.activeElement;
+    this.#takeDown();
+    const root = element("div", "tl-root tl-workbench");
+    root.innerHTML = view.layout;
     this.parent.append(root);
     this.root = root;
-    this.draft = draftFor(data.draft, data.visit);
-    this.draft.settings.selection = {};
-    this.link = new Link(data, this.draft, this);
+    this.#painted = null;
+    this.buffer = bufferFor(view.box, this.connection);
+    const ask = (names, parameters) => {
+      const { page } = this.connection;
+      return this.connection.ask((transport) => transport.json("panels", { page, names, parameters }));
+    };
     this.panels = new Panels(
       root,
-      this.link,
-      this.draft.settings,
+      ask,
       (when) => this.#parameters(when),
       (node) => this.#onFilled(node),
     );
 
     const editor = root.querySelector("[data-editor]");
-    this.editor = new Editor(editor, data, this.draft, this);
+    this.editor = new Editor(editor, view, this.buffer, this);
+    if (hadFocus) this.editor.box.focus();
     this.alert = Object.assign(element("div", "tl-notice tl-error"), { role: "alert", hidden: true });
     editor.append(this.alert);
     this.tracks = new Tracks(root.querySelector('[data-testid="tracks"]'), this);
     const lines = root.querySelector("[data-lines]");
     const fetchLines = async (first, count) => (await this.panels.fetch(["lines"], { first, count })).lines ?? "";
     this.lines = lines && new Lines(lines, fetchLines, (target) => this.onSelect(target));
-    this.#showIds(this.draft.showIds[data.bench] ?? data.showIds);
+    for (const section of root.querySelectorAll("[data-section]")) section.openAtFirst = section.open;
+    this.#showDisplay();
     root.addEventListener("click", (event) => this.#click(event));
-    this.#showFieldColours(this.draft.fieldColours);
-    root.addEventListener("change", ({ target }) => {
-      if (target.dataset.choose) this.trigger("action", { name: target.dataset.choose, value: target.value });
+    root.querySelector("[data-ids-to-decode]")?.addEventListener("input", ({ target }) => {
+      this.#setDisplay({ field: "ids_to_decode", value: target.value.toWellFormed() });
     });
-    root.addEventListener("keydown", ({ key, target }) => {
-      const menu = key === "Escape" && target.closest(".tl-menu");
-      if (!menu) return;
-      menu.open = false;
-      menu.firstElementChild.focus();
-    });
-    root.addEventListener("input", (event) => this.#input(event.target));
-    for (const field of root.querySelectorAll("textarea[data-set]"))
-      field.value = this.panels.settingsFor(field)[field.dataset.set] ?? "";
-  }
-
-  #sync() {
-    this.#stopTimers();
-    this.tracks.host.dataset.state = "partial";
-    this.link.sync(this.#parameters("selection"));
   }
 
   #stopTimers() {
@@ -91,50 +128,49 @@ export class Workbench {
   }
 
   #parameters(when) {
-    const target = (when === "focus" && this.#hover) || this.draft.selection;
+    const target = (when === "focus" && this.#hover) || this.buffer?.selection;
     return { ...target, address: location.origin + location.pathname };
   }
 
   onEdit() {
-    forgetLinkedText();
+    this.toolbar.clearMessages();
+    this.toolbar.host.isTyping = true;
     this.panels.settings.selection = {};
     this.alert.hidden = true;
     setHtml(this.root.querySelector("[data-remark]"), "");
-    this.#sync();
-  }
-
-  onText(text) {
-    this.editor.replace(text);
-    this.panels.settings.selection = {};
-    this.tracks.select(this.draft.selection);
   }
 
   onRefusal(message) {
-    Object.assign(this.alert, { textContent: message, hidden: false, lostConnection: false });
-  }
-
-  onDisconnect() {
-    this.onRefusal("The server does not answer. Your text is kept here, and results return with the connection.");
-    this.alert.lostConnection = true;
+    if (this.alert) Object.assign(this.alert, { textContent: message, hidden: false });
+    else this.toolbar.onRefusal(message);
   }
 
   onScene(scene) {
-    if (this.alert.lostConnection) this.alert.hidden = true;
     for (const slot of this.root.querySelectorAll("[data-slot]")) setHtml(slot, scene.slots?.[slot.dataset.slot] ?? "");
     for (const button of this.root.querySelectorAll('[data-command="next"], [data-command="previous"]')) {
       button.disabled = !scene.stops?.starts.length;
     }
     this.tracks.show(scene);
     const suggested = scene.suggested === undefined ? null : { position: scene.suggested };
-    const selection = this.draft.selection;
+    const selection = this.buffer.selection;
     this.tracks.select(suggested && selection?.position !== suggested.position ? suggested : selection, false);
-    if (!this.link.isCurrent) return;
+    // Explain's scene is a window that follows the selection, so it is always asked for again.
+    this.#painted = scene.complete && scene.offset === undefined ? scene.number : null;
+    this.#settle(scene);
+  }
+
+  #settle(scene) {
+    if (!this.connection.isCurrent) return;
     this.tracks.host.dataset.state = scene.complete ? "complete" : "partial";
     if (scene.preview) return;
     this.#stopTimers();
     this.#timers.push(setTimeout(() => this.#refreshAll(scene), PANELS_DELAY_MS));
-    if (this.data.reportSettled)
-      this.#timers.push(setTimeout(() => this.trigger("settled", Date.now()), SETTLE_DELAY_MS));
+    if (this.connection.page !== "compare") return;
+    const drawCharts = () => {
+      this.toolbar.host.isTyping = false;
+      this.toolbar.host.redraw({ results: true });
+    };
+    this.#timers.push(setTimeout(drawCharts, this.toolbar.host.isTyping ? CHARTS_DELAY_MS : PANELS_DELAY_MS));
   }
 
   #refreshAll(scene) {
@@ -147,21 +183,25 @@ export class Workbench {
     this.panels.refresh("focus");
   }
 
-  onSelect(target) {
-    this.#select(target);
-    if (target?.position !== undefined && !this.tracks.scene.derived) this.editor.reveal(target.position);
+  onSelect(target, byPointer = false) {
+    this.#hover = null;
+    this.buffer.selection = target;
+    this.tracks.select(target);
+    this.lines?.select(target);
+    this.revealLine = true;
+    if (target?.position !== undefined && this.editor.isLong) this.#markInEditor(target, byPointer);
     this.panels.settings.selection = {};
-    if (this.tracks.scene.offset !== undefined && !this.tracks.holds(target)) return this.#sync();
+    if (this.tracks.scene.offset !== undefined && !this.tracks.holds(target)) return this.connection.sync();
     this.panels.refresh("focus");
     this.panels.refresh("selection");
   }
 
-  #select(target) {
-    this.#hover = null;
-    this.draft.selection = target;
-    this.tracks.select(target);
-    this.lines?.select(target);
-    this.revealLine = true;
+  async #markInEditor(target, focus) {
+    const { text } = this.buffer;
+    let stretch = this.tracks.stretchOf(target);
+    if (this.view.derived) stretch = (await this.panels.fetch(["origin"], { stretch })).origin?.stretch;
+    if (stretch && this.buffer.text === text && this.buffer.selection === target)
+      this.editor.mark(...stretch, { focus });
   }
 
   /** The inspector knows which line of the table a selection is on. */
@@ -169,39 +209,53 @@ export class Workbench {
     const line = node.querySelector("[data-line]")?.dataset.line;
     if (line === undefined || this.#hover || !this.revealLine) return;
     this.revealLine = false;
-    this.lines?.select(this.draft.selection, +line);
+    this.lines?.select(this.buffer.selection, +line);
+  }
+
+  #showDisplay() {
+    const { root, view } = this;
+    const display = this.connection.storage.tab.settings?.display;
+    this.#showIds(display?.ids[view.name] ?? view.showsIds);
+    this.#showFieldColours(display?.field_colours ?? false);
+    for (const section of root.querySelectorAll("[data-section]")) {
+      section.open = display?.sections[section.dataset.section] ?? section.openAtFirst;
+    }
+    const field = root.querySelector("[data-ids-to-decode]");
+    if (field && field !== document.activeElement) field.value = display?.ids_to_decode ?? "";
+  }
+
+  #setDisplay(change) {
+    this.toolbar.send({ name: "set_value", group: "display", ...change }, { supersedes: true });
   }
 
   #showIds(shown) {
-    this.draft.showIds[this.data.bench] = shown;
     this.root.querySelector('[data-command="ids"]')?.setAttribute("aria-pressed", shown);
+    if (this.tracks.showIds === shown) return;
     this.tracks.showIds = shown;
     this.tracks.repaint();
   }
 
   #showFieldColours(shown) {
-    this.draft.fieldColours = shown;
     this.root.querySelector('[data-command="colours"]')?.setAttribute("aria-pressed", shown);
     this.root.classList.toggle("tl-field-colours", shown);
   }
 
   #click(event) {
-    const control = event.target.closest(
-      "[data-command], [data-copy], [data-save], [data-action], [data-select], button[data-set]",
-    );
-    const { command, copy, save, action, select, set } = control?.dataset ?? {};
-    if (!event.target.closest(".tl-menu")) this.root.querySelector(".tl-menu")?.removeAttribute("open");
-    if (command === "ids") this.#showIds(!this.tracks.showIds);
-    else if (command === "colours") this.#showFieldColours(!this.draft.fieldColours);
-    else if (command) this.tracks.jump(command === "next");
+    const section = event.target.closest("[data-section] > summary")?.parentElement;
+    if (section) this.#setDisplay({ field: "sections", key: section.dataset.section, value: !section.open });
+    const control = event.target.closest("[data-command], [data-copy], [data-save], [data-select], [data-set]");
+    const { command, copy, save, select, set } = control?.dataset ?? {};
+    if (command === "ids") {
+      this.#showIds(!this.tracks.showIds);
+      this.#setDisplay({ field: "ids", key: this.view.name, value: this.tracks.showIds });
+    } else if (command === "colours") {
+      const value = !this.root.classList.contains("tl-field-colours");
+      this.#showFieldColours(value);
+      this.#setDisplay({ field: "field_colours", value });
+    } else if (command) this.tracks.jump(command === "next");
     else if (copy || save !== undefined) this.#takeAway(control, copy || save);
-    else if (action) this.trigger("action", JSON.parse(action));
     else if (select) this.onSelect({ position: +select });
     else if (set) this.panels.set(control, JSON.parse(set));
-  }
-
-  #input(control) {
-    if (control.dataset.set) this.panels.set(control, { [control.dataset.set]: control.value });
   }
 
   async #takeAway(button, name) {
@@ -209,9 +263,10 @@ export class Workbench {
     const answer = name && (await this.panels.fetch([name], this.#parameters("selection")))[name];
     // A panel that fails answers with its message instead.
     setHtml(this.root.querySelector("[data-remark]"), (typeof answer === "string" ? answer : answer?.remark) ?? "");
-    const content = name ? answer?.text : await pictureOf(this.tracks, this.data.base, file.split(".").pop());
+    const content = name ? answer?.text : await exportImage(this.tracks, file.split(".").pop());
     if (content) await (file ? saveFile(content, file) : copyText(content));
     button.dataset.done = !content ? "Nothing to take" : file ? "Saved" : "Copied";
-    setTimeout(() => delete button.dataset.done, COPIED_MS);
+    clearTimeout(button.doneTimer);
+    button.doneTimer = setTimeout(() => delete button.dataset.done, COPIED_MS);
   }
 }

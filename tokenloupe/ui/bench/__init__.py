@@ -1,1 +1,0 @@
-"""The server half of the browser component: what it shows, and how that travels."""

@@ -1,0 +1,1 @@
+"""What ties the app to Streamlit's server, and the only user of Streamlit's internals."""

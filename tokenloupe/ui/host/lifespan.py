@@ -1,0 +1,64 @@
+"""The server's lifetime: its greeting, its workers, and keeping its cache in bounds."""
+
+import asyncio
+import ctypes
+import gc
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import click
+import streamlit as st
+
+from tokenloupe import workers
+from tokenloupe.ui.host.access import OWNER_KEY, listens_on_loopback
+from tokenloupe.workspace.cache import cache
+
+_SWEEP_SECONDS = 2
+
+
+def base_path() -> str:
+    prefix = st.get_option("server.baseUrlPath").strip("/")
+    return f"/{prefix}" if prefix else ""
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    workers.pool.start()
+    if listens_on_loopback():
+        _greet_owner()
+    # What is loaded by now stays, so collections need not look at it.
+    gc.freeze()
+    sweeping = asyncio.create_task(_sweep())
+    try:
+        yield
+    finally:
+        sweeping.cancel()
+        workers.pool.stop()
+
+
+def _greet_owner() -> None:
+    address = st.get_option("server.address")
+    host = f"[{address}]" if ":" in address else address
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    link = f"{scheme}://{host}:{st.get_option('server.port')}{base_path()}/#key={OWNER_KEY}"
+    click.echo(f"  Your own link, which lets the app use your Hub sign-in and cache:\n  {link}\n")
+    if not st.get_option("server.headless"):
+        threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+
+
+async def _sweep() -> None:
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        if await asyncio.to_thread(cache.sweep):
+            gc.collect()
+            _return_memory()
+            if cache.is_empty:
+                workers.pool.renew()
+
+
+def _return_memory() -> None:
+    """Linux's allocator keeps freed memory until it is asked; other systems have no such call."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)

@@ -1,0 +1,162 @@
+"""Doctor: what is wrong with this file, and how do I fix it?"""
+
+import zlib
+from contextlib import suppress
+from functools import partial
+
+import streamlit as st
+from markupsafe import Markup
+
+from tokenloupe import workers
+from tokenloupe.analysis.probes import outcome_of
+from tokenloupe.config.source import Source
+from tokenloupe.doctor.apply_fixes import Changed, apply_change, edit_as_patch, pipeline_json
+from tokenloupe.doctor.examine import examine
+from tokenloupe.doctor.findings import Finding, Patch, Report
+from tokenloupe.errors import Refusal
+from tokenloupe.render.controls import act, button, row, styled_button, text_area
+from tokenloupe.render.markup import h, join, notice
+from tokenloupe.render.panels import findings
+from tokenloupe.ui.jobs import result_of
+from tokenloupe.ui.widgets import error_notice, offer_download, show, show_controls
+from tokenloupe.workspace.choosing import all_names
+from tokenloupe.workspace.jobs import Progress
+from tokenloupe.workspace.page_state import PageState
+from tokenloupe.workspace.shown_text import visitors_text
+
+_QUESTION = "Can a model trained with the original use this?"
+_EDITOR = "Edit the pipeline's JSON by hand"
+_TRIED_CHARACTERS = 2000
+
+
+def draw(state: PageState) -> None:
+    source = state.sources[0]
+    with st.container():
+        if original := state.original_of(source.name):
+            show_controls("copy", _copy_notice(state, source, original))
+    report = result_of(state, "doctor", source, "Loading…", partial(_examine, source))
+    if report is None:
+        return
+    show(findings.tally(source.name, report))
+    for number, finding in enumerate(report.findings):
+        with st.container(border=True):
+            _draw_finding(state, finding, number)
+    passed = h("summary", f"{len(report.passed)} checks passed"), findings.passed_checks(report)
+    show(
+        h("details.section", passed, open=not report.findings)
+        if report.passed
+        else h("p.why", "Nothing else can be checked until the file loads.")
+    )
+    is_open = state.settings.display.sections.get(_EDITOR, False)
+    fold = act("set_value", group="display", field="sections", key=_EDITOR, value=not is_open)
+    show_controls("fold", styled_button("fold", _EDITOR, fold, aria_expanded=str(is_open).lower()))
+    if is_open:
+        _draw_editor(state, source)
+
+
+def _examine(source: Source, progress: Progress) -> Report:
+    return examine(
+        source, progress.cancel, lambda share: progress.update(share, "Trying every entry of the vocabulary…")
+    )
+
+
+def _original(state: PageState) -> Source | None:
+    name = state.original_of(state.names[0])
+    return state.source(name) if name in all_names(state.workspace) else None
+
+
+def _copy_notice(state: PageState, source: Source, original: str) -> Markup:
+    is_there = _original(state) is not None
+    untouched = ", which is still in the picker, untouched" * is_there
+    compare = button(
+        "Diff with the original", "choose_several", tokenizers=[original, source.name], on="diff", go="diff"
+    )
+    return join(
+        notice("good", h("p", "This is a changed copy of ", h("b", original), untouched, ".")),
+        row(
+            offer_download(
+                state, "Download tokenizer.json", "tokenizer.json", lambda: source.data, source.digest, "button.primary"
+            ),
+            button("Try it in Explore", "choose", tokenizer=source.name, go="explore"),
+            compare if is_there else None,
+        ),
+    )
+
+
+def _draw_finding(state: PageState, finding: Finding, number: int) -> None:
+    source = state.sources[0]
+    keys = [f"{source.digest[:12]} {finding.rule} {zlib.crc32(repr(fix.patch).encode())}" for fix in finding.fixes]
+    opened = state.settings.doctor.open_fix
+    choose = act("set_value", group="doctor", field="open_fix")
+    buttons = []
+    if finding.witness is not None:
+        offer = state.tab.offer_text(finding.witness)
+        buttons.append(button("Open in Explore", "show_offered", offer=offer, tokenizers=[source.name], go="explore"))
+    for index, key in enumerate(keys, 1):
+        which = f"fix {index}" if keys[1:] else "fix"
+        buttons.append(
+            styled_button("button", f"Hide {which}", choose | {"value": ""})
+            if key == opened
+            else styled_button("button.primary", f"Show {which}", choose | {"value": key})
+        )
+    fix = finding.fixes[keys.index(opened)] if opened in keys else None
+    show_controls(
+        f"finding {number}",
+        h("div.spread.top", findings.finding_card(finding), row(buttons)),
+        findings.fix_lines(finding) if finding.alternatives else findings.fix_line(fix) if fix else None,
+    )
+    if fix:
+        _draw_change(state, fix.patch, finding.witness, "fixed", "Apply the fix")
+
+
+def _draw_change(state: PageState, patch: Patch, text: str | None, label: str, keep: str) -> None:
+    """The patch, its effect on a text and on a trained model, and the button that keeps it."""
+    source, original = state.sources[0], _original(state)
+    show(findings.patch_listing(patch))
+
+    def preview(progress: Progress) -> tuple[Changed, Markup | None]:
+        changed = apply_change(source, patch, label, original, progress.cancel, [text] if text else [])
+        if text is None:
+            return changed, None
+        before = None
+        with suppress(Refusal):
+            before = workers.run(outcome_of, source, text, cancel=progress.cancel)
+        after = workers.run(outcome_of, changed.source, text, cancel=progress.cancel)
+        return changed, findings.before_and_after(text, before, after)
+
+    if not (found := result_of(state, label, (source, original, repr(patch), text), "Trying it…", preview)):
+        return
+    changed, effect = found
+    offer = state.tab.offer(label, changed.source)
+    show_controls(
+        f"keep {label}",
+        effect,
+        findings.grade_line(changed.grade),
+        findings.verdict(changed.diff, _QUESTION),
+        styled_button(
+            "button.primary", keep, act("keep_copy", offer=offer, digest=changed.source.digest, of=source.name)
+        ),
+    )
+
+
+def _draw_editor(state: PageState, source: Source) -> None:
+    left, right = st.columns(2, gap="large")
+    text = visitors_text(state)[:_TRIED_CHARACTERS] or state.examples[0].text
+    try:
+        written = state.tab.remembered("pipeline", source, lambda: workers.run_plain(pipeline_json, source.data))
+        edited = state.settings.doctor.edits.get(source.name, written)
+        change = act("set_value", group="doctor", field="edits", key=source.name)
+        with left:
+            show_controls(
+                "editor",
+                h("div.code", text_area("Everything but the vocabulary and merges", edited, change, rows=20)),
+                button("Discard my edits", "discard_edit", tokenizer=source.name) if edited != written else None,
+            )
+        with right:
+            if patch := workers.run_plain(edit_as_patch, source.data, edited):
+                _draw_change(state, patch, text, "edited", "Keep as a new tokenizer")
+            else:
+                st.caption("Nothing is changed yet.")
+    except Refusal as refusal:
+        with right:
+            show(error_notice(refusal))

@@ -1,0 +1,126 @@
+"""Vocabulary: what is in it, and why is my string not one token?"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+from markupsafe import Markup
+
+from tokenloupe import workers
+from tokenloupe.analysis.vocabulary.one_token import why_not_one_token
+from tokenloupe.analysis.vocabulary.table import vocabulary_table
+from tokenloupe.config.description import Description
+from tokenloupe.config.source import Source
+from tokenloupe.config.steps import STAGE_TITLES
+from tokenloupe.config.wording import what_it_does
+from tokenloupe.errors import Refusal
+from tokenloupe.pipeline.options import describe_padding, describe_truncation
+from tokenloupe.render.controls import act, button, text_field
+from tokenloupe.render.markup import h, join, notice, prose
+from tokenloupe.render.panels.inspector import facts
+from tokenloupe.replay.checked import without_dropout
+from tokenloupe.text import counted
+from tokenloupe.ui import charts
+from tokenloupe.ui.jobs import result_of
+from tokenloupe.ui.pages.vocabulary_entries import FILTERED_COLUMNS, entries
+from tokenloupe.ui.widgets import error_notice, loadable_names, show, show_controls
+from tokenloupe.workspace.jobs import Progress
+from tokenloupe.workspace.page_state import PageState
+
+_CHARTED_SCRIPTS = 12
+_LONGEST_CHARTED = 24
+_LONGEST_QUESTION = 500
+_QUESTION = "Why is this string not one token?"
+
+
+@dataclass(frozen=True)
+class _Overview:
+    """Worked out once, so that a key in the search box costs only the search."""
+
+    table: pd.DataFrame
+    counts: dict[str, dict[str, int]]
+    by_length: dict[str, int]
+    by_script: dict[str, int]
+
+
+def draw(state: PageState) -> None:
+    if not loadable_names(state):
+        return
+    source = state.sources[0]
+    description = workers.describe(source)
+    heading = st.empty()
+    question = state.settings.vocabulary.question
+    ask = act("set_value", group="vocabulary", field="question")
+    field = text_field(_QUESTION, question, ask, placeholder="Type a word to find out")
+    show_controls("question", h("label.stacked", h("span.muted", _QUESTION), field), _answer(state, question))
+    overview = result_of(state, "vocabulary", source, "Listing the entries…", partial(_overview, source))
+    size = counted(len(overview.table) if overview else description.vocabulary_size, "entry", "entries")
+    reach = overview.counts["reach"].items() if overview else ()
+    with heading:
+        figures = (h("span.figure", h("b", f"{count:,}"), f" {verdict}") for verdict, count in reach)
+        show(h("div.summary", h("h2", f"{description.model.kind} with {size}"), figures))
+    if not overview:
+        return
+    show_controls("entries", entries(state, overview.table, overview.counts))
+    left, right = st.columns(2, gap="large")
+    for column, key, title, counts in (
+        (left, "token-lengths", "Entries by length in characters", overview.by_length),
+        (right, "token-scripts", "Entries by script", overview.by_script),
+    ):
+        with column:
+            charts.bar_chart(key, title, list(counts), list(counts.values()))
+    show(h("h3", "The pipeline"), _pipeline(description))
+
+
+def _overview(source: Source, progress: Progress) -> _Overview:
+    table = vocabulary_table(
+        source, progress.cancel, lambda share: progress.update(share, "Finding a text for every entry…")
+    )
+    own = table[table["kind"].isin(["ordinary", "byte"])]
+    own = own if len(own) else table
+    lengths = own["length"].clip(upper=_LONGEST_CHARTED).value_counts().sort_index()
+    scripts = own["script"].astype(str).value_counts()
+    rest = {"Others": int(scripts.iloc[_CHARTED_SCRIPTS:].sum())} if len(scripts) > _CHARTED_SCRIPTS else {}
+    return _Overview(
+        table,
+        {name: table[name].value_counts().to_dict() for name in FILTERED_COLUMNS},
+        {f"{length}{'+' * (length == _LONGEST_CHARTED)}": count for length, count in lengths.items()},
+        scripts.iloc[:_CHARTED_SCRIPTS].to_dict() | rest,
+    )
+
+
+def _answer(state: PageState, text: str) -> Markup | None:
+    if not text:
+        return None
+    source = state.sources[0]
+    try:
+        if len(text) > _LONGEST_QUESTION:
+            raise Refusal(f"Ask about at most {_LONGEST_QUESTION} characters. Explain takes a text of any length.")
+        answer = state.tab.remembered(
+            "why", (source, text), lambda: workers.run(why_not_one_token, without_dropout(source), text)
+        )
+    except Refusal as refusal:
+        return error_notice(refusal)
+    return notice(
+        "info" if answer.stage else "good",
+        h("p", h("b", answer.stage, ". ") if answer.stage else None, prose(answer.sentence)),
+        button("Explain it", "show_sample", text=text, go="explain"),
+    )
+
+
+def _pipeline(description: Description) -> str:
+    steps = [
+        (STAGE_TITLES[step.stage], join(h("b", step.kind), ". ", prose(what_it_does(step))))
+        for step in description.steps
+    ]
+    special = sum(token.special for token in description.added)
+    lengths = (
+        ("Truncation", describe_truncation(description.truncation)),
+        ("Padding", describe_padding(description.padding)),
+    )
+    return facts(
+        ("Added tokens", f"{len(description.added):,}, of which {special:,} are special."),
+        *steps,
+        *((name, prose(f"{text[0].upper()}{text[1:]}.")) for name, text in lengths),
+    )

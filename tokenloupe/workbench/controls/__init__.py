@@ -1,0 +1,1 @@
+"""The controls around a page's results, as HTML drawn from the workspace."""

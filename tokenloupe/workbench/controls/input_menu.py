@@ -1,0 +1,60 @@
+"""The controls for opening a data file, and for choosing how an input is read and prepared."""
+
+from markupsafe import Markup
+
+from tokenloupe import limits
+from tokenloupe.inputs.preparation import PREPARATIONS
+from tokenloupe.inputs.reader import ENCODINGS, FORMATS, KINDS_OF_FILE
+from tokenloupe.render.controls import act, button, checkbox, menu, select
+from tokenloupe.render.markup import h, join, prose
+from tokenloupe.text import named, shorten
+from tokenloupe.workspace.page_state import PageState
+
+
+def input_menu(state: PageState) -> Markup:
+    is_training = state.input == "training text" and state.settings.training.sample is None
+    if state.page not in ("explore", "compare", "explain", "corpus") and not is_training:
+        return join()
+    place = state.place
+    formats = {"auto": "Detect"} | {name: format.title for name, format in FORMATS.items()}
+    encodings = {"": "UTF-8, or as marked"} | ENCODINGS
+    steps = (
+        checkbox(
+            [
+                step.title,
+                h("small", f" step {place.steps.index(name) + 1}") if name in place.steps and place.steps[1:] else None,
+            ],
+            name in place.steps,
+            act("prepare", step=name),
+        )
+        for name, step in PREPARATIONS.items()
+    )
+    return menu(
+        "Input",
+        # Pages about a whole data set have the uploader in the open.
+        None if is_training or state.page == "corpus" else h("div", data_file_zone(), close_file_button(state)),
+        select("Read as", formats, place.read_as, act("read_as")),
+        select("Encoding", encodings, place.encoding or "", act("choose_encoding"))
+        if state.input == "file" or is_training
+        else None,
+        h("fieldset", h("legend.muted", "Prepare before tokenizing"), steps),
+        name="input",
+    )
+
+
+def data_file_zone() -> Markup:
+    kinds = KINDS_OF_FILE[0].upper() + KINDS_OF_FILE[1:]
+    return drop_zone(
+        "data", "Choose or drop a file of records", kinds, limits.DATA_FILE_BYTES, limits.DATA_FILE_TOO_LARGE
+    )
+
+
+def close_file_button(state: PageState) -> Markup | None:
+    file = state.settings.file
+    return button(prose(f"Close {named(shorten(file.name))}"), "close_file") if file else None
+
+
+def drop_zone(kind: str, title: str, hint: str, most_bytes: int, too_large: str, multiple: bool = False) -> Markup:
+    """`too_large` follows the name of a file of more than `most_bytes`, which the browser refuses unsent."""
+    field = h("input", type="file", multiple=multiple, data_upload=kind, data_most=most_bytes, data_too_large=too_large)
+    return h("label.drop-zone", field, h("b", title), h("small", f"{hint}. Up to {most_bytes // limits.MEGABYTE} MB."))

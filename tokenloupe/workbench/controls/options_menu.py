@@ -1,0 +1,60 @@
+"""The folded-away controls for special tokens, truncation, padding and a second text."""
+
+from typing import Any
+
+from markupsafe import Markup
+
+from tokenloupe import limits, workers
+from tokenloupe.errors import Refusal
+from tokenloupe.pipeline.failures import fixed_length
+from tokenloupe.render.controls import Action, act, checkbox, menu, number_field, row, segments, text_area
+from tokenloupe.render.markup import h, join
+from tokenloupe.workspace.page_state import PageState
+
+
+def options_menu(state: PageState) -> Markup:
+    if state.page != "explore":
+        return join()
+    name = state.names[0]
+    try:
+        description = workers.describe(state.sources[0])
+    except Refusal:
+        return join()
+    options = state.options_for(name)
+    truncation, padding = options.truncation(description), options.padding(description)
+
+    def own(action: str, **arguments: Any) -> Action:
+        return act(action, tokenizer=name, **arguments)
+
+    def length(label: str, option: str, value: int | None, least: int = 1) -> Markup:
+        return number_field(label, value, least, limits.ENCODING_TOKENS, own("set_length", option=option))
+
+    def side(label: str, option: str, value: str) -> Markup:
+        return segments(label, {"Left": "Left", "Right": "Right"}, value, own("set_side", option=option))
+
+    return menu(
+        "Options",
+        checkbox("Add special tokens", options.special_tokens, own("add_special_tokens")),
+        h(
+            "div",
+            checkbox("Truncate", bool(truncation), own("switch_stage", stage="truncation")),
+            truncation
+            and row(
+                length("Length", "max_length", truncation["max_length"]),
+                length("Stride", "stride", truncation["stride"], least=0),
+                side("Side to cut", "truncation_side", truncation["direction"]),
+            ),
+        ),
+        h(
+            "div",
+            checkbox("Pad", bool(padding), own("switch_stage", stage="padding")),
+            padding
+            and row(
+                length("Pad to", "pad_to", fixed_length(padding)),
+                side("Side to pad", "padding_side", padding["direction"]),
+            ),
+        ),
+        text_area(
+            "Second text, to encode a pair", state.settings.second_texts.get(name, ""), own("set_second_text"), rows=2
+        ),
+    )

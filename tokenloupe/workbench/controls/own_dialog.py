@@ -1,0 +1,76 @@
+"""The dialog in which visitors add and remove tokenizers of their own. static/uploads.js works its forms."""
+
+from markupsafe import Markup
+
+from tokenloupe import limits
+from tokenloupe.config.hub import SUGGESTED
+from tokenloupe.render.controls import act, row, styled_button
+from tokenloupe.render.markup import h, join
+from tokenloupe.text import shorten, visible
+from tokenloupe.workbench.controls.input_menu import drop_zone
+from tokenloupe.workspace.page_state import PageState
+from tokenloupe.workspace.state import OwnTokenizer
+
+_ORIGINS = {"upload": "uploaded", "hub": "from the Hub", "made": "made here"}
+
+
+def own_dialog() -> Markup:
+    title = h("h2", "Your own tokenizer", id="tl-own-title")
+    close = h("button.button", "Close", type="button", data_close=True)
+    upload = drop_zone(
+        "tokenizer",
+        "Choose or drop a tokenizer.json",
+        "In format 1.0 or 2.0; several at once if you like",
+        limits.TOKENIZER_BYTES,
+        f"is larger than the limit of {limits.TOKENIZER_BYTES // limits.MEGABYTE} MB for a tokenizer.",
+        multiple=True,
+    )
+    hub = h(
+        "form",
+        row(
+            h("input.field", name="id", aria_label="Hub id", placeholder="Hub id, such as openai-community/gpt2"),
+            h("input.field.narrow", name="revision", aria_label="Revision", placeholder="Revision"),
+            h("button.button.primary", "Load"),
+        ),
+        row(h("button.button", label, type="button", title=name, data_hub=name) for label, name in SUGGESTED.items()),
+        data_form="hub",
+    )
+    pasted = h("textarea.field", name="json", aria_label="The contents of a tokenizer.json", rows=5, spellcheck="false")
+    paste = h("details", h("summary", "Paste JSON"), h("form", pasted, h("button.button", "Add"), data_form="paste"))
+    kept = h("p.why", "These stay in this browser until you remove them. Nobody else can see them.")
+    forget = h("button.button", "Forget everything", type="button", data_forget=True)
+    return h(
+        "dialog.dialog",
+        h(
+            "div",
+            h("div.spread", title, close),
+            upload,
+            h("h3", "From the Hub"),
+            hub,
+            paste,
+            h("div", data_dialog_notices=True),
+            h("div", data_part="own"),
+            h("div.spread.footer", kept, forget),
+        ),
+        aria_labelledby="tl-own-title",
+    )
+
+
+def own_list(state: PageState) -> Markup:
+    return join(map(_own_line, state.workspace.own))
+
+
+def _own_line(own: OwnTokenizer) -> Markup:
+    name = visible(shorten(own.name, 60), keep_spaces=True)
+    size = f"{own.size / limits.MEGABYTE:.1f} MB" if own.size >= limits.MEGABYTE else f"{-(-own.size // 1000)} kB"
+    facts = h("span.muted", f" {own.kind or 'does not load'}, {size}, {_ORIGINS.get(own.origin, own.origin)}")
+    download = h(
+        "button.button",
+        "Download",
+        type="button",
+        data_download=f"own {own.name}",
+        data_file="tokenizer.json",
+        aria_label=f"Download {name}",
+    )
+    remove = styled_button("button", "Remove", act("remove_tokenizer", tokenizer=own.name), aria_label=f"Remove {name}")
+    return h("div.spread.own", h("span", h("b", h("bdi", name)), facts), row(download, remove))

@@ -1,0 +1,255 @@
+"""The HTTP routes through which a browser reaches its workspace. static/transport.js is their other end.
+
+An action or a keystroke is one request here. All but `open` carry the tab's secret in a header, which no other site's
+page can send.
+"""
+
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import wait
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import orjson
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from tokenloupe import limits, workers
+from tokenloupe.config.source import Source
+from tokenloupe.errors import Refusal
+from tokenloupe.render.markup import h, notice, prose
+from tokenloupe.text import named, shorten, visible
+from tokenloupe.workbench.answers import Message, SyncRequest, answer, note_browsers_copy
+from tokenloupe.workbench.frames import frame
+from tokenloupe.workbench.views import current_view
+from tokenloupe.workbench.views.base import Takeaway, View
+from tokenloupe.workspace.cache import CacheFull, cache
+from tokenloupe.workspace.files import FileMissing
+from tokenloupe.workspace.jobs import Job, Progress
+from tokenloupe.workspace.own_tokenizers import entry_for, entry_from_hub
+from tokenloupe.workspace.served import served, served_digests
+from tokenloupe.workspace.state import OwnTokenizer, Page
+from tokenloupe.workspace.stored import as_stored, open_stored
+from tokenloupe.workspace.tab import Tab
+
+T = TypeVar("T")
+
+STATIC = Path(__file__).with_name("static")
+
+_TAB_HEADER = "X-Tokenloupe-Tab"
+# JSON spends up to six bytes on a character, and a tab can hold more than one text.
+_LARGEST_JSON = 16 * limits.SCREEN_CHARACTERS
+_PROGRESS_SECONDS = 0.2
+_PULSE_SECONDS = 5
+_WATCHING_PULSE_SECONDS = 1.5
+# Naming an encoding keeps Streamlit's gzip away, which would hold frames back and cost more than it saves.
+_HEADERS = {"Content-Encoding": "identity", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+
+
+def routes(prefix: str, is_owner: Callable[[Request], bool]) -> list[BaseRoute]:
+    """`is_owner` says whether a request has proved to come from whoever started the server."""
+
+    def of_tab(handle: Callable[[Request, Tab], Awaitable[Response]]) -> Route:
+        async def endpoint(request: Request) -> Response:
+            if not (tab := cache.find(request.headers.get(_TAB_HEADER, ""))):
+                raise HTTPException(410)
+            tab.is_owner = is_owner(request)
+            try:
+                return await handle(request, tab)
+            except FileMissing:
+                raise HTTPException(409) from None
+
+        return Route(f"{prefix}/{handle.__name__.lstrip('_')}", endpoint, methods=["POST"])
+
+    return [
+        Route(f"{prefix}/open", _open, methods=["POST"]),
+        *map(of_tab, (_sync, _panels, _pulse, _upload, _file, _download, _examine, _leave, _forget)),
+        Mount(f"{prefix}/static", _Static(directory=STATIC)),
+    ]
+
+
+class _Static(StaticFiles):
+    async def get_response(self, path: str, scope: dict) -> Response:  # type: ignore[override]
+        response = await super().get_response(path, scope)
+        # Otherwise a browser could mix one release's modules with another's.
+        response.headers["Cache-Control"] = "no-cache"
+        if path.endswith(".js"):
+            # Windows' registry may call JavaScript plain text, and browsers then refuse the module.
+            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
+        return response
+
+
+@dataclass(frozen=True)
+class _Opening:
+    secret: Annotated[str, msgspec.Meta(min_length=24, max_length=100)]
+    tab: dict[str, Any] | None = None
+    browser: dict[str, Any] | None = None
+
+
+async def _open(request: Request) -> Response:
+    """The browser hands back what it has stored."""
+    if _TAB_HEADER not in request.headers:
+        raise HTTPException(403)
+    asked = await _asked(request, _Opening)
+    opened = open_stored(asked.tab, asked.browser)
+    tab = cache.open(asked.secret, opened.workspace)
+    if not opened.unreadable and asked.tab and asked.tab.get("settings"):
+        note_browsers_copy(tab)
+    tab.served_digests = await run_in_threadpool(served_digests)
+    watching = any(source.origin == "file" for source in served().values())
+    pulse = _WATCHING_PULSE_SECONDS if watching else _PULSE_SECONDS
+    return _json({"tab": tab.secret, "unreadable": opened.unreadable, "pulseSeconds": pulse})
+
+
+async def _sync(request: Request, tab: Tab) -> Response:
+    return _stream(answer(tab, await _asked(request, SyncRequest)))
+
+
+async def _pulse(request: Request, tab: Tab) -> Response:
+    """Keeps the tab cached, and tells of changes that no action made."""
+
+    def revision() -> int:
+        if tab.served_digests != (digests := served_digests()):
+            tab.served_digests = digests
+            tab.redraw()
+        return tab.revision
+
+    return _json({"revision": await run_in_threadpool(revision)})
+
+
+@dataclass(frozen=True)
+class _PanelsAsked:
+    page: Page
+    names: list[str]
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+
+async def _panels(request: Request, tab: Tab) -> Response:
+    asked = await _asked(request, _PanelsAsked)
+
+    def fill() -> dict[str, str | Takeaway | None]:
+        last: View | None = tab.last("view")
+        # A late request from the page before.
+        if (last and last.state.page != asked.page) or not (view := current_view(tab, asked.page)):
+            return {}
+        return {name: _panel(view, name, asked.parameters) for name in asked.names if hasattr(view, f"panel_{name}")}
+
+    return _json(await run_in_threadpool(fill))
+
+
+def _panel(view: View, name: str, parameters: dict[str, Any]) -> str | Takeaway | None:
+    try:
+        return view.panel(name, parameters)
+    except workers.Cancelled:
+        return None
+    except Refusal as refusal:
+        return notice("error", prose(str(refusal)))
+
+
+async def _upload(request: Request, tab: Tab) -> Response:
+    data = await _body(request, max(limits.DATA_FILE_BYTES, limits.TOKENIZER_BYTES))
+    return _json({"digest": await run_in_threadpool(tab.files.put, data)})
+
+
+async def _file(request: Request, tab: Tab) -> Response:
+    """A file that was made or fetched here, for the browser to keep."""
+    return _bytes(tab.files.get(await _asked(request, str)).data)
+
+
+async def _download(request: Request, tab: Tab) -> Response:
+    name = await _asked(request, str)
+
+    def make() -> bytes:
+        own = next((own for own in tab.workspace.own if f"own {own.name}" == name), None)
+        return tab.files.source(own).data if own else tab.offered(name)()
+
+    try:
+        return _bytes(await run_in_threadpool(make))
+    except Refusal as refusal:
+        return Response(str(refusal), 422, _HEADERS, "text/plain")
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A Hub id, or else an uploaded file."""
+
+    hub_id: str | None = None
+    file_name: str = ""
+    digest: str = ""
+
+
+async def _examine(request: Request, tab: Tab) -> Response:
+    """Fetch and load a tokenizer that is to be added. This is no action, so that typing need not wait for it."""
+    asked = await _asked(request, _Candidate)
+
+    def work(progress: Progress) -> OwnTokenizer:
+        if asked.hub_id is not None:
+            return entry_from_hub(tab.files, asked.hub_id, tab.is_owner, lambda share: progress.update(share, ""))
+        name = visible(shorten(PurePath(asked.file_name).stem or "upload", 60), keep_spaces=True)
+        return entry_for(tab.files, Source(name, data))
+
+    data = b"" if asked.hub_id is not None else tab.files.get(asked.digest).data
+
+    def messages() -> Iterator[Message]:
+        job = Job(asked, work)
+        while wait([job.future], _PROGRESS_SECONDS).not_done:
+            yield {"share": job.progress.share}
+        try:
+            yield {"entry": as_stored(job.future.result())}
+        except Refusal as refusal:
+            lead = "" if asked.hub_id is not None else f"{named(asked.file_name)} was not added. "
+            yield {"notice": notice("error", h("p", prose(f"{lead}{refusal}")))}
+
+    return _stream(messages())
+
+
+async def _leave(request: Request, tab: Tab) -> Response:
+    cache.close(tab)
+    return _json({})
+
+
+async def _forget(request: Request, tab: Tab) -> Response:
+    cache.forget(tab.files)
+    return _json({})
+
+
+async def _asked(request: Request, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(await _body(request, _LARGEST_JSON), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise HTTPException(400) from None
+
+
+async def _body(request: Request, most_bytes: int) -> bytes:
+    announced = int(request.headers.get("Content-Length", most_bytes))
+    if announced > most_bytes:
+        raise HTTPException(413)
+    chunks, size = [], 0
+    try:
+        with cache.room_for(announced):
+            async for chunk in request.stream():
+                chunks.append(chunk)
+                if (size := size + len(chunk)) > announced:
+                    raise HTTPException(413)
+    except CacheFull:
+        raise HTTPException(503) from None
+    except ClientDisconnect:
+        raise HTTPException(400) from None
+    return b"".join(chunks)
+
+
+def _json(value: object) -> Response:
+    return Response(orjson.dumps(value), media_type="application/json", headers=_HEADERS)
+
+
+def _bytes(data: bytes) -> Response:
+    return Response(data, media_type="application/octet-stream", headers=_HEADERS)
+
+
+def _stream(messages: Iterator[Message]) -> Response:
+    return StreamingResponse(map(frame, messages), media_type="application/octet-stream", headers=_HEADERS)

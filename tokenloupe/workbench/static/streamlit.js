@@ -1,0 +1,105 @@
+// The only module that knows of Streamlit. ui/host/components.py calls its three functions.
+
+import { element } from "./dom.js";
+import { morph } from "./morph.js";
+import { Toolbar } from "./toolbar.js";
+import { HttpTransport } from "./transport.js";
+import { Workbench } from "./workbench.js";
+
+const TYPING_PAUSE_MS = 500;
+const ASK_AGAIN_MS = 2000;
+const PAGE_CHANGE_MS = 1500;
+
+/** Asks Streamlit for another run whenever the last one drew an older workspace. */
+class Redrawing {
+  isTyping = false;
+  #asked = { stamp: null, at: 0, count: 0 };
+  #leftAt = -Infinity;
+  #timer = null;
+
+  constructor() {
+    // A run that is asked for between a click on a page's link and that page's first run would turn back.
+    const leave = () => {
+      this.#leftAt = performance.now();
+    };
+    addEventListener("click", ({ target }) => target.closest?.("a[href]:not([download])") && leave(), true);
+    addEventListener("popstate", leave);
+  }
+
+  onRun(data, setStateValue) {
+    if (data.page !== this.data?.page) this.#leftAt = -Infinity;
+    Object.assign(this, { data, setStateValue });
+  }
+
+  /** With `leaving` or `results`, a run is needed even on a page that does not follow the workspace. */
+  redraw({ leaving, results } = {}) {
+    this.isOwed ||= leaving || results;
+    clearTimeout(this.#timer);
+    const delay = Math.max(
+      this.isTyping && !leaving ? TYPING_PAUSE_MS : 0,
+      this.#leftAt + PAGE_CHANGE_MS - performance.now(),
+    );
+    if (delay > 0) this.#timer = setTimeout(() => this.#ask(), delay);
+    else this.#ask();
+  }
+
+  #ask() {
+    const { connection } = toolbarOfTab;
+    const { drawn, follows } = this.data;
+    const { stamp } = connection;
+    if (!connection.isSettled) return;
+    const [tab, revision] = drawn?.split(" ") ?? [];
+    // The server itself has changed the workspace.
+    if (tab === connection.transport.tab && +revision > connection.revision) return connection.sync();
+    const isBehind = follows ? drawn !== stamp : tab !== connection.transport.tab;
+    const hasJustAsked = this.#asked.stamp === stamp && performance.now() - this.#asked.at < ASK_AGAIN_MS;
+    if (!this.isOwed && (!isBehind || hasJustAsked)) return;
+    this.isOwed = false;
+    this.#asked = { stamp, at: performance.now(), count: this.#asked.count + 1 };
+    this.setStateValue("seen", `${stamp} ${this.#asked.count}`);
+  }
+}
+
+const redrawing = new Redrawing();
+let toolbarOfTab = null;
+const whenReady = [];
+
+export function toolbar({ parentElement, data, setStateValue }) {
+  redrawing.onRun(data, setStateValue);
+  if (!toolbarOfTab) {
+    const [loadedFrom] = performance.getEntriesByType("navigation");
+    const base = new URL("tokenloupe/", loadedFrom.name);
+    toolbarOfTab = new Toolbar(data, loadedFrom, (ownerKey) => new HttpTransport(base, ownerKey), redrawing);
+    for (const start of whenReady.splice(0)) start();
+  } else if (data.page !== toolbarOfTab.connection.page) toolbarOfTab.showPage(data.page);
+  else {
+    toolbarOfTab.onAddress();
+    redrawing.redraw();
+  }
+  if (toolbarOfTab.root.parentElement !== parentElement) parentElement.append(toolbarOfTab.root);
+}
+
+const workbenches = new WeakMap();
+
+export function workbench({ parentElement }) {
+  const start = () => {
+    // The visitor may have left the page while this module was loading.
+    if (!parentElement.isConnected || workbenches.has(parentElement)) return;
+    workbenches.set(parentElement, new Workbench(parentElement, toolbarOfTab));
+  };
+  if (toolbarOfTab) start();
+  else whenReady.push(start);
+  return () => {
+    workbenches.get(parentElement)?.destroy();
+    workbenches.delete(parentElement);
+  };
+}
+
+export function controls({ parentElement, data }) {
+  const root =
+    parentElement.querySelector(":scope > .tl-root") ?? parentElement.appendChild(element("div", "tl-root tl-block"));
+  const connection = toolbarOfTab?.connection;
+  morph(root, data.html, Boolean(connection?.isSettled && connection.stamp === data.drawn));
+}
+
+globalThis.tokenloupe = { toolbar, workbench, controls };

@@ -1,0 +1,161 @@
+"""What the views of Explore, Compare and Explain have in common."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tokenloupe import workers
+from tokenloupe.analysis.suggestions import suggest
+from tokenloupe.config.source import Source
+from tokenloupe.errors import Refusal
+from tokenloupe.inputs.origin import find_origin
+from tokenloupe.inputs.preparation import is_wrapped_sequence
+from tokenloupe.pipeline.encode import encode
+from tokenloupe.pipeline.options import AS_IN_FILE, Options
+from tokenloupe.pipeline.trace import TROUBLE, Trace
+from tokenloupe.render.markup import h, join, notice, prose
+from tokenloupe.workbench.controls.reading_bar import suggestion_buttons
+from tokenloupe.workbench.scene import Canvas
+from tokenloupe.workspace.links import make_link
+from tokenloupe.workspace.page_state import PageState
+from tokenloupe.workspace.shown_text import ShownText
+
+Scene = dict[str, Any]
+Parameters = dict[str, Any]
+Takeaway = dict[str, str]
+"""A `text` to copy or save, and perhaps a `remark` in HTML to show when that is done."""
+Result = Trace | Refusal | None
+"""A trace; why the tokenizer does not load; or None while it is being worked out."""
+
+_PREVIEW_ABOVE_CHARACTERS = 150_000
+_PREVIEW_CHARACTERS = 3000
+_STRAGGLER_SECONDS = 1.0
+_SAMPLE_CHARACTERS = 100_000
+
+_numbers = count()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    canvas: Canvas
+    results: list[Result]
+
+
+class View:
+    """One text under some tokenizers. A subclass draws the scene, and has a `panel_NAME` for each of its panels."""
+
+    name: ClassVar[str]
+    shows_ids: ClassVar[bool] = True
+    previews: ClassVar[bool] = True
+    """Whether the start of a long text is shown while the rest is worked out."""
+
+    def __init__(self, state: PageState, shown: ShownText) -> None:
+        self.number = next(_numbers)
+        self.state, self.shown = state, shown
+        self.in_lesson = state.lesson is not None
+        """A lesson leaves out whatever would lead away from it."""
+        self.options, self.second = self.options_in(state)
+        self.outcome: Outcome | None = None
+        """That of the last scene, which is what the panels must describe."""
+
+    @classmethod
+    def options_in(cls, state: PageState) -> tuple[Options, str | None]:
+        """The options and the second text that this view heeds."""
+        return AS_IN_FILE, None
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        return self.state.sources
+
+    def layout(self) -> str:
+        """Its HTML. static/workbench.js lists the attributes that it brings to life."""
+        raise NotImplementedError
+
+    def scene(self, canvas: Canvas, results: list[Result], parameters: Parameters) -> Scene:
+        raise NotImplementedError
+
+    def scenes(self, parameters: Parameters) -> Iterator[Scene]:
+        """Ever more complete: the start of a long text, then without stragglers, then all."""
+        text = self.shown.text
+        if self.previews and len(text) > _PREVIEW_ABOVE_CHARACTERS and not self.state.tab.traces.has_traced(text):
+            head = text[:_PREVIEW_CHARACTERS]
+            previews = [_attempt(encode, source, head, self.options) for source in self.sources]
+            waiting = {"summary": h("span.muted", f"Reading {len(text):,} characters…")}
+            scene = self.scene(Canvas(head), previews, parameters)
+            yield scene | {"complete": False, "slots": waiting, "preview": True}
+        futures = self._futures()
+        canvas = self.outcome.canvas if self.outcome else Canvas(text + (self.second or ""))
+        sent = 0
+        while True:
+            done, pending = wait(futures, _STRAGGLER_SECONDS)
+            if len(done) > sent:
+                sent = len(done)
+                results = [_attempt(future.result) if future in done else None for future in futures]
+                self.outcome = Outcome(canvas, results)
+                yield self.scene(canvas, results, parameters) | {"complete": not pending}
+            if not pending:
+                return
+
+    def current(self) -> Outcome:
+        if self.outcome is None:
+            results = [_attempt(future.result) for future in self._futures()]
+            self.outcome = Outcome(Canvas(self.shown.text + (self.second or "")), results)
+        return self.outcome
+
+    def _futures(self) -> list[Future[Trace]]:
+        tab, sources = self.state.tab, self.sources
+        # A slow request for an earlier text must not stop the work on the present one.
+        if tab.last("view") is not self:
+            raise workers.Cancelled
+        tab.traces.keep_only([source.name for source in sources])
+        return [tab.traces.trace(source, self.shown.text, self.options, self.second) for source in sources]
+
+    def panel_suggestions(self, parameters: Parameters) -> str:
+        """For the first tokenizer that has trouble with the text."""
+        for source, trace in zip(self.sources, self.current().results, strict=True):
+            if not isinstance(trace, Trace) or self.second or not trace.text:
+                continue
+            troubled = np.isin(trace.fates, TROUBLE)
+            # A text on which the library hangs must not be tried again and again.
+            if (troubled.any() and not trace.gave_up) or is_wrapped_sequence(trace.text):
+                whole = len(trace.text) <= _SAMPLE_CHARACTERS
+                start = (
+                    0
+                    if whole or is_wrapped_sequence(trace.text)
+                    else max(0, int(troubled.argmax()) - _SAMPLE_CHARACTERS // 2)
+                )
+                sample = trace.text[start : start + _SAMPLE_CHARACTERS]
+                found = workers.run(suggest, source, [sample], source.about.preparations)
+                remarks = [f"for {source.name}"] * (len(self.sources) > 1) + [
+                    f"measured on {len(sample):,} characters"
+                ] * (not whole)
+                if found := [suggestion for suggestion in found if suggestion.step not in self.state.place.steps]:
+                    return suggestion_buttons(found, ", ".join(remarks))
+        return ""
+
+    def panel_origin(self, parameters: Parameters) -> dict[str, Any]:
+        """Where a stretch of a record or of a prepared text stands in the box."""
+        shown, state = self.shown, self.state
+        records = None if state.input == "file" else shown.records
+        start, end = parameters["stretch"]
+        steps = state.place.steps
+        return {"stretch": workers.run_plain(find_origin, shown.written, start, end, steps, records, shown.index)}
+
+    def panel_link(self, parameters: Parameters) -> Takeaway:
+        link, left_behind = make_link(self.state, parameters["address"], self.shown.written)
+        return {"text": link, "remark": join(notice("warning", h("p", prose(line))) for line in left_behind)}
+
+    def panel(self, name: str, parameters: Parameters) -> str | Takeaway:
+        return getattr(self, f"panel_{name}")(parameters)
+
+
+def _attempt(function: Callable[..., Trace], *arguments: Any) -> Result:
+    try:
+        return function(*arguments)
+    except Refusal as refusal:
+        return refusal

@@ -1,0 +1,160 @@
+"""Explore: what does this tokenizer make of my text?"""
+
+from markupsafe import Markup
+
+from tokenloupe import workers
+from tokenloupe.analysis.exports import format_1_file, token_table
+from tokenloupe.analysis.snippet import python_snippet
+from tokenloupe.analysis.token_table import shown_rows
+from tokenloupe.config.source import Source
+from tokenloupe.pipeline.options import AS_IN_FILE, Options
+from tokenloupe.pipeline.trace import Trace
+from tokenloupe.render.controls import button
+from tokenloupe.render.markup import h, join, notice, prose
+from tokenloupe.render.panels import inspector, token_lines
+from tokenloupe.render.panels.decoded import decoded
+from tokenloupe.render.panels.from_ids import from_ids
+from tokenloupe.render.panels.otsl_table import otsl_table
+from tokenloupe.render.panels.palette import field_palette
+from tokenloupe.render.panels.summary import departures_notice, failure, summary
+from tokenloupe.text import quoted
+from tokenloupe.workbench import parts
+from tokenloupe.workbench.scene import Canvas, empty_track, marks_of, problem_stops
+from tokenloupe.workbench.views.base import Parameters, Result, Scene, Takeaway, View
+from tokenloupe.workspace.page_state import PageState
+
+_IDS_HINT = "Ids to decode, such as 5 8 12, a Python list, or tensor([...])"
+
+
+class ExploreView(View):
+    name = "explore"
+
+    @classmethod
+    def options_in(cls, state: PageState) -> tuple[Options, str | None]:
+        name = state.names[0]
+        return (AS_IN_FILE, None) if state.lesson else (state.options_for(name), state.settings.second_texts.get(name))
+
+    def layout(self) -> str:
+        about = self.sources[0].about
+        exports = (
+            parts.copy_button("Copy as Python", "python"),
+            parts.save_button("Save token table (CSV)", "tokens.csv", "csv"),
+            parts.save_button("Save token table (JSON)", "tokens.json", "json"),
+            parts.save_button("Save tokenizer (format 1.0)", "tokenizer.json", "file"),
+        )
+        tools = (
+            parts.stop_buttons("problem"),
+            parts.command("Ids", "ids", "Show or hide the id under each token"),
+            parts.command("Field colours", "colours", "Colour tokens as their field does") if about.colours else None,
+            parts.copy_button("Copy ids", "ids"),
+            None if self.in_lesson else parts.share_menu(exports),
+        )
+        main = (
+            parts.slot("failure"),
+            parts.slot("departures"),
+            parts.tracks("Token spans"),
+            parts.panel("palette"),
+            None if self.in_lesson else parts.panel("suggestions"),
+            parts.panel("notes"),
+        )
+        table = h("div.lines", token_lines.header(), data_lines="lines", role="table", aria_label="Tokens")
+        below = (
+            parts.section("The table", parts.panel("table", "selection")) if about.view == "otsl" else None,
+            parts.section("Decoded text", parts.panel("decoded")),
+            parts.section("Token table", table),
+            parts.section("Decode ids", parts.ids_to_decode(_IDS_HINT), opened=False),
+        )
+        return join(parts.editor(not self.in_lesson), parts.beside_inspector(tools, main, below))
+
+    def scene(self, canvas: Canvas, results: list[Result], parameters: Parameters) -> Scene:
+        source, trace = self.sources[0], results[0]
+        slots = {"failure": failure(source.name, trace, not self.in_lesson)}
+        if not isinstance(trace, Trace):
+            return canvas.scene([empty_track(source.name, "")], aligned=False) | {"slots": slots}
+        rewrites = canvas.rewritten_tokens(workers.describe(source), trace)
+        track = canvas.track(source.name, trace) | {"marks": marks_of(trace), "rewrites": rewrites}
+        return canvas.scene([track], aligned=False, stops=problem_stops(canvas.spans(trace))) | {
+            "slots": slots | {"summary": summary(trace), "departures": self._departures(source, trace)},
+            "lines": len(shown_rows(trace)),
+            "secondStart": trace.second_start,
+        }
+
+    def _departures(self, source: Source, trace: Trace) -> Markup:
+        steps = (
+            button(label, "step_window", tokenizer=source.name, by=by, windows=trace.windows)
+            for label, by in (("‹ Previous window", -1), ("Next window ›", 1))
+        )
+        windows = h(
+            "p", f"Overflow window {trace.window + 1:,} of {trace.windows:,}. Text outside it shows as truncated."
+        )
+        paired = h("p", h("b", "Encoded as a pair"), prose(f", with the second text {quoted(self.second or '')}."))
+        unpair = button("Remove the second text", "set_second_text", tokenizer=source.name, value="")
+        return join(
+            departures_notice(source.name, self.options.departures(workers.describe(source))),
+            notice("info", paired, unpair) if self.second else None,
+            notice("info", windows, h("span.group", steps)) if trace.windows > 1 else None,
+        )
+
+    def _first(self) -> tuple[Source, Trace | None]:
+        result = self.current().results[0]
+        return self.sources[0], result if isinstance(result, Trace) else None
+
+    def panel_inspector(self, parameters: Parameters) -> str:
+        source, trace = self._first()
+        if trace is None:
+            return ""
+        description = workers.describe(source)
+        position, row = parameters.get("position"), parameters.get("row")
+        if row is not None and trace.rows and row < len(trace.rows) and trace.rows.own[row] < 0:
+            return inspector.inspect_inserted(source, description, trace, row)
+        if position is None or not 0 <= position < len(trace.text):
+            return inspector.about(source, description)
+        spans = self.current().canvas.spans(trace)
+        details = inspector.inspect_span(
+            source, description, trace, spans, position, self.options.truncation(description)
+        )
+        explainable = not self.in_lesson and trace.offset(position) == position
+        return join(details, inspector.explain_button(source) if explainable else None)
+
+    def panel_notes(self, parameters: Parameters) -> str:
+        source, trace = self._first()
+        notes = workers.describe(source).notes if trace else ()
+        return join(notice("info", h("p", prose(note))) for note in notes)
+
+    def panel_palette(self, parameters: Parameters) -> str:
+        source, trace = self._first()
+        return field_palette(source) if trace else ""
+
+    def panel_table(self, parameters: Parameters) -> str:
+        _, trace = self._first()
+        return otsl_table(trace, parameters.get("position")) if trace else ""
+
+    def panel_decoded(self, parameters: Parameters) -> str:
+        source, trace = self._first()
+        return decoded(source, workers.describe(source), trace) if trace else ""
+
+    def panel_lines(self, parameters: Parameters) -> str:
+        source, trace = self._first()
+        first, count = parameters["first"], min(parameters["count"], 200)
+        return token_lines.lines(workers.describe(source), trace, first, count) if trace else ""
+
+    def panel_from_ids(self, parameters: Parameters) -> str:
+        return from_ids(self.sources[0], self.state.settings.display.ids_to_decode)
+
+    def panel_ids(self, parameters: Parameters) -> Takeaway:
+        _, trace = self._first()
+        return {"text": str(trace.rows.ids.tolist()) if trace and trace.rows is not None else ""}
+
+    def panel_python(self, parameters: Parameters) -> Takeaway:
+        source, trace = self._first()
+        return {"text": python_snippet(source, trace, self.options, self.state.tab.is_owner) if trace else ""}
+
+    def panel_csv(self, parameters: Parameters, as_csv: bool = True) -> Takeaway:
+        source, trace = self._first()
+        return {"text": workers.run_plain(token_table, workers.describe(source), trace, as_csv) if trace else ""}
+
+    def panel_json(self, parameters: Parameters) -> Takeaway:
+        return self.panel_csv(parameters, as_csv=False)
+
+    def panel_file(self, parameters: Parameters) -> Takeaway:
+        return {"text": workers.run(format_1_file, self.sources[0])}

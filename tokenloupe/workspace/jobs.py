@@ -1,0 +1,35 @@
+"""Long work that goes on beside the page, with progress and a way to cancel it."""
+
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from tokenloupe import workers
+
+# An unwanted call may run this long in all. Stopping it costs a worker and its loaded tokenizers.
+_GRACE_SECONDS = 3
+
+_threads = ThreadPoolExecutor(96, "tokenloupe-job")
+
+
+@dataclass
+class Progress:
+    label: str = ""
+    share: float = 0.0
+    cancel: workers.Cancel = field(default_factory=workers.Cancel)
+
+    def update(self, share: float, label: str) -> None:
+        self.share, self.label = min(share, 1.0), label
+
+
+class Job:
+    def __init__(self, inputs: Hashable, work: Callable[[Progress], Any], label: str = "") -> None:
+        self.inputs = inputs
+        self.progress = Progress(label)
+        self._started = time.monotonic()
+        self.future = _threads.submit(work, self.progress)
+
+    def abandon(self) -> None:
+        self.progress.cancel.set(max(0, self._started + _GRACE_SECONDS - time.monotonic()))
