@@ -67,8 +67,8 @@ def grade_fixes(source: Source, report: Report, cancel: workers.Cancel | None = 
                     grades[key] = apply_change(source, fix.patch, cancel=cancel, texts=witnesses).grade
                 except Unloadable:
                     grades[key] = None
-                except workers.WorkerLost as lost:
-                    grades[key] = Grade(False, f"It could not be shown to be safe. {lost}")
+                except Refusal as refusal:
+                    grades[key] = Grade(False, f"It could not be shown to be safe. {refusal}")
             if grades[key]:
                 yield replace(fix, grade=grades[key])
 

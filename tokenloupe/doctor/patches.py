@@ -7,9 +7,7 @@ from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Fix, Patch
 from tokenloupe.doctor.numbering import plans_for
-from tokenloupe.doctor.operations import drop_step, put, remove
-
-__all__ = ["drop_step", "put", "remove"]
+from tokenloupe.doctor.operations import put
 
 
 def entry_pointer(examined: Examined, spelling: str, token_id: int) -> str:
@@ -33,7 +31,7 @@ def numbered_fixes(
     fixes = []
     for plan in plans_for(examined.claims, new, fill_gaps):
         if (more := rest(plan.ids)) is not None and (patch := plan.patch + more):
-            fixes.append(Fix(f"{summary if more else ''} {plan.summary(examined.shown, new)}".strip(), patch))
+            fixes.append(Fix(f"{summary if more else ''} {plan.summary(examined.shown, set(new))}".strip(), patch))
     return fixes
 
 

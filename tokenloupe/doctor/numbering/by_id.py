@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import count, islice
 
@@ -15,7 +16,7 @@ from tokenloupe.doctor.operations import put
 def plans_by_id(claims: Claims, new: list[str], fill_gaps: bool) -> list[Plan]:
     first = _Settlement(claims, new, likelier=True)
     settlements = [first, _Settlement(claims, new, likelier=False)] if first.in_doubt else [first]
-    return [_plan(claims, settlement.ids, new, fill_gaps) for settlement in settlements]
+    return [replace(_plan(claims, each.ids, new, fill_gaps), caveat=each.caveat) for each in settlements]
 
 
 class _Settlement:
@@ -28,6 +29,7 @@ class _Settlement:
         self.holders = Counter(self.ids.values())
         self.top = max(self.holders, default=-1)
         self.homeless: list[str] = []
+        self.caveat = ""
         self._reconcile_added_tokens()
         self._bring_back_strays()
         self._separate_duplicates()
@@ -176,12 +178,18 @@ class _Settlement:
                 missing = [spelling for spelling in dict.fromkeys(wanted) if spelling not in self.ids]
                 # Any other count would hand a deleted token's embedding to a stranger.
                 if len(gaps := list(islice(self._gaps(), len(missing) + 1))) == len(missing):
-                    for spelling, token_id in zip(missing, gaps, strict=True):
-                        self._move(spelling, token_id)
+                    self._hand_out(missing, gaps)
         fresh = count(self.top + 1)
         for spelling in (*self.homeless, *new):
             if spelling not in self.ids:
                 self._move(spelling, next(fresh))
+
+    def _hand_out(self, missing: list[str], gaps: list[int]) -> None:
+        scattered = bool(gaps) and gaps[-1] - gaps[0] >= len(gaps)
+        if scattered:
+            self.caveat = "Nothing shows which entry had which gap, so compare them with the original file."
+        for spelling, token_id in zip(missing, gaps[::-1] if scattered and self._guess(False) else gaps, strict=True):
+            self._move(spelling, token_id)
 
 
 def _plan(claims: Claims, ids: dict[str, int], new: list[str], fill_gaps: bool) -> Plan:

@@ -55,7 +55,8 @@ def _layouts(claims: Claims, new: list[str]) -> list[_Layout]:
 def _with_bytes_in_place(claims: Claims, as_it_is: _Layout, new: list[str]) -> list[_Layout]:
     """A byte that was deleted shifted the pieces after it. One that never was there did not."""
     slots = _with_bytes(claims, as_it_is.slots)
-    first = next((index for index, slot in enumerate(slots) if slot in new and slot not in claims.declared), None)
+    wanted = set(new).difference(claims.declared)
+    first = next((index for index, slot in enumerate(slots) if slot in wanted), None)
     if first is None or any(token_id >= first for token_id in claims.declared.values()):
         return []
     return [_Layout(slots, "Choose this if the missing bytes were deleted, which shifted the pieces after them.")]
@@ -107,7 +108,8 @@ def _filled(claims: Claims, anchors: dict[str, int], posts: list[tuple[int, int]
             caveat = caveat or doubt
         free = (token_id for token_id in count(first_id + 1) if token_id not in placed)
         placed |= dict(zip(free, pieces, strict=False))
-    missed = {token_id: name for name, token_id in claims.quoted.items() if name not in vocabulary | claims.declared}
+    known = vocabulary.keys() | claims.declared.keys()
+    missed = {token_id: name for name, token_id in claims.quoted.items() if name not in known}
     slots = [placed.get(token_id, missed.get(token_id)) for token_id in range(max(placed) + 1)]
     return _Layout([*slots, *surplus, *(content for content in claims.outside if content not in anchors)], caveat)
 
@@ -158,9 +160,9 @@ def _plan(claims: Claims, layout: _Layout, new: list[str]) -> Plan:
         if slot is not None
     }
     # The library counts on for the added tokens at the end, as long as no other is left for it to number.
-    end = len(slots)
+    end, asked = len(slots), set(new)
     for content in reversed(claims.outside):
-        if content not in new and slots[end - 1] == content:
+        if content not in asked and slots[end - 1] == content:
             end -= 1
     slots = slots[:end]
     staying = _longest_unmoved(slots)

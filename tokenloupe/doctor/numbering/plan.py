@@ -1,7 +1,7 @@
 """One way to settle a file's ids."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 
 from tokenloupe.doctor.findings import Patch
@@ -33,7 +33,7 @@ class Plan:
             if token["content"] and token["id"] != self.ids[token["content"]]
         ]
 
-    def summary(self, shown: Callable[[str], str], asked: Sequence[str] = ()) -> str:
+    def summary(self, shown: Callable[[str], str], asked: Set[str] = frozenset()) -> str:
         """What it does. `asked` are the entries that the fix is about."""
         claims, ids = self.claims, self.ids
 

@@ -38,6 +38,10 @@ def _raw_text(examined: Examined) -> dict[int, str]:
     """The entries of a byte-level model that hold a character which ByteLevel never writes, by index."""
     if not examined.description.byte_level:
         return {}
+    return examined.loaded.derived("raw text", lambda: _find_raw_text(examined))
+
+
+def _find_raw_text(examined: Examined) -> dict[int, str]:
     exempt = {*(token.content for token in examined.description.added), examined.description.unknown_token}
     return {
         index: spelling

@@ -11,7 +11,7 @@ from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, Patch, rule
 from tokenloupe.doctor.operations import put
 from tokenloupe.doctor.patches import numbered_fixes
-from tokenloupe.text import quoted
+from tokenloupe.text import counted, quoted
 
 _START = re.compile(r"[<\[]\|?(s|bos|sos|cls|go|start|begin_of_text|startoftext)\|?[>\]]", re.IGNORECASE)
 _END = re.compile(r"[<\[]\|?(/s|eos|sep|end|stop|end_of_text|endoftext)\|?[>\]]", re.IGNORECASE)
@@ -65,7 +65,8 @@ def template_token_malformed(examined: Examined) -> Iterator[Finding]:
             if len(token["ids"]) != len(token["tokens"]) or not token["ids"]:
                 pointer = step.pointer + pointer_to("special_tokens", name)
                 look_up = partial(_define, pointer, token["tokens"] or [name])
-                message = f"The template gives {quoted(name)} the ids {token['ids']} for {len(token['tokens'])} tokens."
+                tokens = counted(len(token["tokens"]), "token")
+                message = f"The template gives {quoted(name)} the ids {token['ids']} for {tokens}."
                 fixes = numbered_fixes(examined, "Use the vocabulary's ids.", look_up)
                 yield Finding("error", message, pointer, examined.word).with_fixes(fixes)
 
