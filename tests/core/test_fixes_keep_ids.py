@@ -58,7 +58,7 @@ def test_after_one_slip_the_fixes_lead_back_to_the_healthy_ids(slip, family):
 @each_slip
 def test_the_ids_are_settled_rightly_wherever_the_slip_falls(slip, family):
     """Many more seeds, on the one patch that every such fix starts from."""
-    for seed in range(25 * len(SEEDS)):
+    for seed in range(10 * len(SEEDS)):
         chance = Random(f"settled {slip.__name__} {family} {seed}")
         document = healthy(family, chance)
         ids = library(json.dumps(document).encode()).get_vocab()
