@@ -14,6 +14,7 @@ FOLDER_BYTES = 200 * MEGABYTE
 FOLDER_FILES = 500
 ZIP_ENTRIES = 20_000
 PIECE_CHARACTERS = 10_000
+GGUF_HEADER_BYTES = 64 * MEGABYTE
 OWN_BYTES = 500 * MEGABYTE
 OWN_TOKENIZERS = 100
 LINKED_TOKENIZERS = 12
@@ -76,6 +77,21 @@ def tokenizer_too_large(size: int, file: str = "This file") -> str:
         f"{file} has {size / MEGABYTE:,.0f} MB, and the limit for a tokenizer's file is "
         f"{TOKENIZER_BYTES // MEGABYTE} MB. Check that it is the tokenizer and not the model's weights."
     )
+
+
+def other_format_too_large(name: str, size: int) -> str:
+    return (
+        f"{name} has {size / MEGABYTE:,.0f} MB, and the limit for a tokenizer's file is "
+        f"{TOKENIZER_BYTES // MEGABYTE} MB. Check that it is the tokenizer and not the model's weights."
+    )
+
+
+def gguf_header_too_large(name: str) -> str:
+    return f"{name} is damaged, or its GGUF header is past the limit of {GGUF_HEADER_BYTES // MEGABYTE} MB."
+
+
+def piece_too_long(name: str, characters: int) -> str:
+    return f"{name} has a token of {characters:,} characters, and the limit is {PIECE_CHARACTERS:,}."
 
 
 def too_many_own() -> str:
