@@ -83,6 +83,7 @@ def assert_equals_encoding(rows, encoding):
     assert rows.ids.tolist() == encoding.ids
     assert list(rows.spellings) == encoding.tokens
     assert [tuple(pair) for pair in rows.offsets.tolist()] == encoding.offsets
+    assert [None if word < 0 else word for word in rows.word_ids.tolist()] == encoding.word_ids
     assert rows.type_ids.tolist() == encoding.type_ids
     assert rows.special_tokens_mask.tolist() == encoding.special_tokens_mask
     assert rows.attention_mask.tolist() == encoding.attention_mask

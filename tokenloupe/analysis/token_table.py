@@ -26,6 +26,7 @@ class TokenRow(NamedTuple):
     special_tokens_mask: int | None
     attention_mask: int | None
     type_id: int | None
+    word_id: int | None
 
 
 def shown_rows(trace: Trace) -> Array:
@@ -49,10 +50,11 @@ def _columns(description: Description, trace: Trace, indices: Array) -> list[lis
     fates = np.where(ids == description.unknown_id, "unknown", "token")
     if rows is None:
         firsts = np.fromiter(map(trace.offset, starts.tolist()), np.int64)
-        offsets, masks = (firsts, firsts + ends - starts), [np.full(len(indices), None)] * 3
+        offsets, masks = (firsts, firsts + ends - starts), [np.full(len(indices), None)] * 4
     else:
         offsets = tuple(rows.offsets[indices].T)
         masks = [mask[indices] for mask in (rows.special_tokens_mask, rows.attention_mask, rows.type_ids)]
+        masks.append(np.where(is_own, rows.word_ids[indices].astype(object), np.array(None)))
         fates = np.where(is_own, fates, np.where(masks[1], "inserted", "padding"))
     rewritten = np.flatnonzero(trace.rewritten_by != NO_STEP)
     is_rewritten = rewritten.searchsorted(starts) < rewritten.searchsorted(ends)

@@ -91,6 +91,8 @@ def _spans(trace: Trace) -> str:
     for index in range(min(len(spans.fates), spans.at(_SHOWN_CHARACTERS) + 1)):
         text = visible(trace.text[spans.bounds[index] : min(spans.bounds[index + 1], _SHOWN_CHARACTERS)])
         style = _FATE_STYLES.get(Fate(spans.fates[index]))
+        if style is None and not spans.counts[index]:
+            continue  # The space between two pre-split words.
         if style is None:
             token_id = trace.tokens.ids[spans.tokens_of(index)[-1]]
             style = {"fg": 16, "bg": _TOKEN_BACKGROUNDS[token_id % len(_TOKEN_BACKGROUNDS)]}

@@ -1,13 +1,14 @@
 """Asking the library to encode, and reading its answer as columns."""
 
 from array import array
+from copy import copy
 from functools import cached_property
 from itertools import chain, pairwise
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from tokenloupe.arrays import Array, lengths_of
+from tokenloupe.arrays import Array, bounds_of, lengths_of
 from tokenloupe.errors import library_call
 
 
@@ -51,10 +52,34 @@ class Encoded:
         return offsets_of(*self._parts) + self.shifts[:, None]
 
     @cached_property
+    def _pieces_within_parts(self) -> Array:
+        return np.concatenate([integers(part.word_ids) for part in self._parts])
+
+    @cached_property
     def pieces(self) -> Array:
         """A rising number for each token's piece, equal between tokenizers that split alike."""
-        within = np.concatenate([integers(part.word_ids) for part in self._parts])
-        return self.shifts.astype(np.int64) << 32 | within
+        return self.shifts.astype(np.int64) << 32 | self._pieces_within_parts
+
+    @cached_property
+    def piece_counts(self) -> Array:
+        """For each part. Where the model may drop a whole piece, whoever has seen the pieces must set this."""
+        lengths = lengths_of(self._parts)
+        counts = np.zeros_like(lengths)
+        counts[lengths > 0] = self._pieces_within_parts[lengths.cumsum()[lengths > 0] - 1] + 1
+        return counts
+
+    @cached_property
+    def word_ids(self) -> Array:
+        """As for the uncut text, where the library numbers the pieces."""
+        before = np.repeat(bounds_of(self.piece_counts)[:-1], lengths_of(self._parts))
+        return (before + self._pieces_within_parts).astype(np.int32)
+
+    def as_words(self) -> "Encoded":
+        """As with `is_pretokenized`: each part is one word, and its offsets start from 0."""
+        words = copy(self)
+        words.offsets, words.shifts = self.offsets - self.shifts[:, None], np.zeros_like(self.shifts)
+        words.word_ids = np.repeat(np.arange(len(self._parts), dtype=np.int32), lengths_of(self._parts))
+        return words
 
     def merged(self) -> Encoding:
         """All tokens in one `Encoding`. Its offsets still lack `shifts`."""

@@ -8,6 +8,7 @@ from tokenloupe import limits, workers
 from tokenloupe.arrays import coverage
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
+from tokenloupe.pipeline.columns import Encoded
 from tokenloupe.pipeline.fates import trace_own
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.post_processing import PostProcessingFailed, post_process
@@ -43,10 +44,13 @@ def trace_text(loaded: Loaded, text: str, options: Options = AS_IN_FILE, second:
         other, encoded = trace_own(loaded, second)
         trace = _join(trace, other)
         texts.append(encoded)
-    if trace.error:
-        return trace
+    return trace if trace.error else with_rows(loaded, trace, [text for text in texts if text], options)
+
+
+def with_rows(loaded: Loaded, trace: Trace, texts: list[Encoded], options: Options) -> Trace:
+    """A trace of own tokens, after truncation, the post-processor and padding."""
     try:
-        processed = post_process(loaded, trace.tokens, [text for text in texts if text], options)
+        processed = post_process(loaded, trace.tokens, texts, options)
     except PostProcessingFailed as failure:
         return replace(trace, error=str(failure))
 

@@ -36,15 +36,27 @@ def trace_records(loaded: Loaded, texts: Strings) -> Trace:
 
     Raises `LibraryError` if one of them fails in a way that cannot be laid on a piece.
     """
-    if not texts.joined.isascii() and _SURROGATE.search(texts.joined):
-        raise LibraryError("a lone surrogate")
+    _refuse_surrogates(texts.joined)
     cuts = texts.bounds[1:-1].tolist()
     for row in np.flatnonzero(np.diff(texts.bounds) > PART_CHARACTERS).tolist():
         cuts += [int(texts.bounds[row]) + cut for cut in find_cuts(loaded, texts[row])]
-    return _trace(loaded, texts.joined, sorted(cuts), texts.bounds)[0]
+    return _trace(loaded, texts.joined, sorted(cuts), texts.bounds, spelled=False)[0]
 
 
-def _trace(loaded: Loaded, text: str, cuts: list[int], records: Array | None = None) -> tuple[Trace, Encoded | None]:
+def trace_apart(loaded: Loaded, texts: Strings) -> tuple[Trace, Encoded | None]:
+    """Like `trace_records`, but with spellings, and with the encoding, of which each text is one part."""
+    _refuse_surrogates(texts.joined)
+    return _trace(loaded, texts.joined, texts.bounds[1:-1].tolist(), texts.bounds)
+
+
+def _refuse_surrogates(text: str) -> None:
+    if not text.isascii() and _SURROGATE.search(text):
+        raise LibraryError("a lone surrogate")
+
+
+def _trace(
+    loaded: Loaded, text: str, cuts: list[int], records: Array | None = None, spelled: bool = True
+) -> tuple[Trace, Encoded | None]:
     description = loaded.description
     encoded: Encoded | None
     try:
@@ -61,11 +73,13 @@ def _trace(loaded: Loaded, text: str, cuts: list[int], records: Array | None = N
     else:
         normalized = normalize(loaded, text, encoded.ids, encoded.offsets, records=records)
         if offsets_in_doubt(loaded, encoded, normalized.codes):
-            placed = place_pieces(loaded, text, cuts, find_pieces(loaded, text, cuts), encoded)
+            pieces = find_pieces(loaded, text, cuts)
+            placed = place_pieces(loaded, text, cuts, pieces, encoded)
+            encoded.piece_counts = pieces.encoded.piece_counts
         else:
             starts, ends = np.ascontiguousarray(encoded.offsets.T)
             placed = Placed(
-                Tokens(encoded.ids, Strings.of(encoded.spellings if records is None else []), starts, ends),
+                Tokens(encoded.ids, Strings.of(encoded.spellings if spelled else []), starts, ends),
                 _NO_SPANS,
                 _NO_SPANS,
             )

@@ -35,7 +35,8 @@ def post_process(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: 
     if len(texts) == 1 and _changes_nothing(loaded.description, options):
         zeros = np.zeros(len(tokens), np.uint8)
         own = np.arange(len(tokens), dtype=np.int32)
-        return PostProcessed(Rows(tokens.ids, tokens.spellings, texts[0].offsets, zeros, zeros, zeros + 1, own))
+        offsets, word_ids = texts[0].offsets, texts[0].word_ids
+        return PostProcessed(Rows(tokens.ids, tokens.spellings, offsets, zeros, zeros, zeros + 1, own, word_ids))
 
     description = loaded.description
     truncation = options.truncation(description)
@@ -71,7 +72,9 @@ def _post_process(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options:
     spellings = final.tokens
     spellings += [""] * (len(final) - len(spellings))
     attention = integers(final.attention_mask).astype(np.uint8)
-    rows = Rows(integers(final.ids), Strings.of(spellings), offsets, integers(final.type_ids), inserted, attention, own)
+    word_ids = np.concatenate([*(text.word_ids for text in texts), np.array([-1], np.int32)])[own]
+    ids, type_ids = integers(final.ids), integers(final.type_ids)
+    rows = Rows(ids, Strings.of(spellings), offsets, type_ids, inserted, attention, own, word_ids)
     return PostProcessed(rows, window, len(windows))
 
 

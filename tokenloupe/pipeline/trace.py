@@ -55,6 +55,8 @@ class Rows:
     attention_mask: Array
     own: Array
     """Each row's index in `Trace.tokens`, or -1 for an inserted token."""
+    word_ids: Array
+    """With -1 for the library's None."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -92,6 +94,8 @@ class Trace:
     windows: int = 1
     gave_up: bool = False
     """Whether the failure could not be laid on any part of the text."""
+    words: Array | None = None
+    """For pre-split words, the start and end of each. The space between two has the fate TOKEN, but no token."""
 
     @cached_property
     def fate_counts(self) -> dict[Fate, int]:
@@ -104,7 +108,9 @@ class Trace:
         return list(zip(bounds[:-1].tolist(), bounds[1:].tolist(), fates, strict=True))
 
     def offset(self, position: int) -> int:
-        """A position as the library counts it, which starts again for the second text of a pair."""
+        """A position as the library counts it, which starts again for the second text of a pair and for each word."""
+        if self.words is not None and len(self.words):
+            return position - int(self.words[np.searchsorted(self.words[:, 0], position, "right") - 1, 0])
         second = self.second_start
         return position - second if second is not None and position >= second else position
 

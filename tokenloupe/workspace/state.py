@@ -135,7 +135,13 @@ class CorpusSettings:
     example_place: Place = Place()
     details_for: str = ""
     length: int | None = None
+    """None follows the model's own limit."""
     table: str = ""
+    group_by: str = ""
+    baseline: str | None = None
+    """The group that the others are measured against. None is the cheapest."""
+    opened: bool = False
+    """Whether the record in the text box was opened from Corpus."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ _COLUMNS = {
     "special": "special_tokens_mask: 1 for an inserted token",
     "attention": "attention_mask: 0 for padding",
     "type": "type_ids: which text of a pair",
+    "word": "word_ids: which word or piece the token belongs to",
 }
 
 
@@ -46,6 +47,7 @@ def _line(description: Description, row: TokenRow, padding: int) -> Markup:
         row.special_tokens_mask,
         row.attention_mask,
         row.type_id,
+        row.word_id,
     ]
     return h(
         "div.line",
