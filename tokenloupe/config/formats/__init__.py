@@ -5,7 +5,7 @@ from tokenloupe.config.formats.gguf_header import gguf_head
 from tokenloupe.config.formats.named_encodings import ENCODING_NAMES, encoding_files
 from tokenloupe.config.formats.questions import QUESTIONS, NeedsAnswer, Question
 from tokenloupe.config.formats.recognition import HEAD_BYTES, Format, companions, recognise
-from tokenloupe.config.formats.results import Converted, Disagreement, ModelFacts
+from tokenloupe.config.formats.results import Converted, Disagreement
 
 __all__ = [
     "ENCODING_NAMES",
@@ -14,7 +14,6 @@ __all__ = [
     "Converted",
     "Disagreement",
     "Format",
-    "ModelFacts",
     "NeedsAnswer",
     "Question",
     "companions",

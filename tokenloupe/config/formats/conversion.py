@@ -7,12 +7,14 @@ from importlib import import_module
 from types import ModuleType
 
 import orjson
+from tokenizers import Tokenizer
 
 from tokenloupe import limits
 from tokenloupe.config.formats.questions import QUESTIONS, NeedsAnswer
 from tokenloupe.config.formats.recognition import Format, Kind, recognise
-from tokenloupe.config.formats.results import Converted, Disagreement, Encoder, Reading
+from tokenloupe.config.formats.results import Converted, Disagreement, Draft, Encoder
 from tokenloupe.config.load_errors import NotATokenizer
+from tokenloupe.config.runtime import Runtime
 from tokenloupe.errors import LibraryError, Refusal, library_call
 from tokenloupe.text import counted, named, quoted
 
@@ -49,19 +51,22 @@ def convert(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Converted
     found = _format_of(files)
     _check_answers(answers)
     with _naming(found):
-        reading: Reading = _module(found.kind).read(_files_of(found, files), answers)
-        data = orjson.dumps(reading.document)
+        draft: Draft = _module(found.kind).read(_files_of(found, files), answers)
+        data = orjson.dumps(draft.document)
+        runtime = Runtime(exact_scores=draft.document["model"]["type"] == "Unigram")
         reference = _reference(found, files, answers)
-        probes = _PROBES + tuple(f"a{text} b {text}" for text in reading.special_strings[:_SPECIAL_PROBES])
-        disagreements = tuple(_disagreements(data, reference, probes)) if reference else ()
+        probes = _PROBES + tuple(f"a{text} b {text}" for text in draft.special_strings[:_SPECIAL_PROBES])
+        disagreements = tuple(_disagreements(_loaded(data, runtime, draft), reference, probes)) if reference else ()
     library = _LIBRARIES[found.kind] if reference else None
-    sentences = [f"Converted from the {found.title} {_names(found)}.", *reading.remarks]
+    sentences = [f"Converted from the {found.title} {_names(found)}.", *draft.remarks]
     if disagreements:
         sentences.append(
             f"Its ids differ from {library}'s on {len(disagreements)} of {counted(len(probes), 'trial text')}, such as"
             f" {quoted(disagreements[0].text)}."
         )
-    return Converted(data, found, " ".join(sentences), reading.facts, library, disagreements)
+    return Converted(
+        data, found, " ".join(sentences), draft.facts, runtime, draft.splits_special_tokens, library, disagreements
+    )
 
 
 def reference_ids(
@@ -134,10 +139,13 @@ def _kept_reference(
     return _module(kind).reference(dict(files), dict(answers))
 
 
-def _disagreements(data: bytes, reference: Encoder, texts: Sequence[str]) -> Iterator[Disagreement]:
-    from tokenizers import Tokenizer
-
+def _loaded(data: bytes, runtime: Runtime, draft: Draft) -> Tokenizer:
     tokenizer = Tokenizer.from_buffer(data)
+    runtime.apply(tokenizer, draft.document)
+    return tokenizer
+
+
+def _disagreements(tokenizer: Tokenizer, reference: Encoder, texts: Sequence[str]) -> Iterator[Disagreement]:
     for text in texts:
         ids, expected = tokenizer.encode(text, add_special_tokens=False).ids, reference(text)
         if ids != expected:

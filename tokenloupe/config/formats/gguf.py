@@ -12,19 +12,24 @@ from tokenloupe.config.formats import parts, scored_pieces
 from tokenloupe.config.formats.gguf_header import Header, read_header
 from tokenloupe.config.formats.gguf_vocabulary import BYTE, NORMAL, UNUSED, Vocabulary
 from tokenloupe.config.formats.questions import PRE_TOKENIZER, NeedsAnswer
-from tokenloupe.config.formats.results import ModelFacts, Reading
+from tokenloupe.config.formats.results import Draft, by_role
 from tokenloupe.config.formats.split_patterns import PRE_TOKENIZERS
 from tokenloupe.config.load_errors import NotATokenizer
+from tokenloupe.config.model_facts import Embedding, ModelFacts
 from tokenloupe.config.steps import Json
 from tokenloupe.errors import Refusal
 from tokenloupe.text import quoted
 
+_EMBEDDING = "token_embd.weight"
+_ROLES = by_role(bos="bos", eos="eos", pad="padding", unk="unknown", sep="seperator", mask="mask")
 _TEMPLATE = "tokenizer.chat_template"
+# To strip accents, llama.cpp keeps the first part of each character, even of a Hangul syllable.
+_HANGUL_TAIL = r"(?<=[\x{1100}-\x{1112}])[\x{1161}-\x{1175}][\x{11A8}-\x{11C2}]?"
 
 _Built = tuple[Json, tuple[str, ...]]
 
 
-def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Reading:
+def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Draft:
     [(name, data)] = files.items()
     header = read_header(io.BytesIO(data), name)
     vocabulary = Vocabulary(name, header.metadata)
@@ -34,19 +39,16 @@ def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Reading:
             f" These kinds can: {', '.join(_BUILDERS)}."
         )
     document, remarks = _BUILDERS[vocabulary.model](vocabulary, answers)
-    return Reading(document, _facts(vocabulary, header), remarks)
+    return Draft(document, _facts(name, vocabulary, header), remarks)
 
 
-def _facts(vocabulary: Vocabulary, header: Header) -> ModelFacts:
-    shape = header.shapes.get("token_embd.weight", ())
+def _facts(name: str, vocabulary: Vocabulary, header: Header) -> ModelFacts:
+    shape = header.shapes.get(_EMBEDDING, ())
     templates = [key for key in header.metadata if key == _TEMPLATE or key.startswith(_TEMPLATE + ".")]
     return ModelFacts(
-        start_token=vocabulary.token_of("bos"),
-        end_token=vocabulary.token_of("seperator" if vocabulary.model == "bert" else "eos"),
-        pad_token=vocabulary.token_of("padding"),
-        unknown_token=vocabulary.token_of("unknown"),
+        special_tokens={role: token for role, key in _ROLES.items() if (token := vocabulary.token_of(key))},
         max_length=vocabulary.field(vocabulary.field("general.architecture", str, "") + ".context_length", int),
-        embedding_rows=shape[1] if len(shape) == 2 else None,
+        embedding=Embedding(shape[1], name, _EMBEDDING) if len(shape) == 2 else None,
         chat_templates={key[len(_TEMPLATE) + 1 :] or "default": vocabulary.field(key, str) for key in templates},
     )
 
@@ -105,12 +107,13 @@ def _unigram(vocabulary: Vocabulary, answers: Mapping[str, str]) -> _Built:
     charsmap = bytes(byte & 0xFF for byte in vocabulary.setting("precompiled_charsmap", list[int], ()))
     prefix = vocabulary.setting("add_space_prefix", bool, False)
     tidy = vocabulary.setting("remove_extra_whitespaces", bool, False)
+    composing = [{"type": "NFC"}] * vocabulary.setting("normalizer.nfc", bool, False)
     typed = list(zip(vocabulary.tokens, vocabulary.types, strict=True))
     pieces = list(zip(vocabulary.tokens, _scores(vocabulary), strict=True))
     return parts.document(
         {"type": "Unigram", "unk_id": vocabulary.id_of("unknown"), "vocab": pieces},
         vocabulary.added_tokens(),
-        normalizer=scored_pieces.normalizer(base64.b64encode(charsmap).decode(), tidy, prefix),
+        normalizer=composing + scored_pieces.normalizer(base64.b64encode(charsmap).decode(), tidy, prefix),
         pre_tokenizer=scored_pieces.break_up(
             [token for token, kind in typed if kind == BYTE], [token for token, kind in typed if kind == NORMAL]
         ),
@@ -142,12 +145,15 @@ def _wordpiece(vocabulary: Vocabulary, answers: Mapping[str, str]) -> _Built:
     document = parts.document(
         model | {"max_input_chars_per_word": 1000, "vocab": entries},
         vocabulary.added_tokens(),
-        normalizer=[cleaning | {"strip_accents": strip, "lowercase": lower}],
+        normalizer=[
+            cleaning | {"strip_accents": strip, "lowercase": lower},
+            *[parts.replace(_HANGUL_TAIL, "")] * strip,
+        ],
         pre_tokenizer=[{"type": "BertPreTokenizer"}],
         post_processor=_wrap(vocabulary, vocabulary.id_of("bos"), vocabulary.id_of("seperator")),
         decoder=[{"type": "WordPiece", "prefix": "##", "cleanup": True}],
     )
-    return document, ("Text is cleaned as BERT does it. llama.cpp differs on Hangul and on separate accents.",)
+    return document, ("As in llama.cpp, a Hangul syllable is cut to its first letter.",) * strip
 
 
 def _wordpiece_entry(token: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import tiktoken
+from tokenizers import Regex
 
 from tokenloupe.config.formats import parts
 from tokenloupe.config.formats.library_converters import library_converters
@@ -62,8 +63,6 @@ def chosen_pattern(answer: str) -> str:
 
 def pattern_fault(pattern: str) -> str | None:
     """Why the pattern cannot be used, to follow its name."""
-    from tokenizers import Regex
-
     try:
         with library_call():
             tiktoken.Encoding("", pat_str=pattern, mergeable_ranks={b"a": 0}, special_tokens={})

@@ -1,29 +1,14 @@
 """What a conversion gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tokenloupe.config.formats.recognition import Format
+from tokenloupe.config.model_facts import ModelFacts
+from tokenloupe.config.runtime import Runtime
 from tokenloupe.config.steps import Json
 
 Encoder = Callable[[str], list[int]]
-
-
-@dataclass(frozen=True)
-class ModelFacts:
-    """What the format says of the model, beyond what a tokenizer.json holds. None where it says nothing."""
-
-    start_token: str | None = None
-    end_token: str | None = None
-    pad_token: str | None = None
-    unknown_token: str | None = None
-    max_length: int | None = None
-    embedding_rows: int | None = None
-    chat_templates: Mapping[str, str] = field(default_factory=dict)
-    """By name. The usual one is `default`."""
-    splits_special_tokens: bool = False
-    """A special token's string in a text is spelled out. The tokenizer.json does so unaided: it has no such added
-    tokens, so `encode_special_tokens` is never needed."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +21,20 @@ class Disagreement:
 @dataclass(frozen=True)
 class Converted:
     data: bytes = field(repr=False)
-    """A tokenizer.json that needs no setting after loading."""
+    """A tokenizer.json."""
     format: Format
     note: str
     facts: ModelFacts
+    runtime: Runtime
+    splits_special_tokens: bool
+    """Whether a special token's string in a text is spelled out. `data` sees to that, by not adding those tokens."""
     checked_against: str | None
     """The format's own library, where it is at hand."""
     disagreements: tuple[Disagreement, ...]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Draft:
     """What a format's module makes of its files."""
 
     document: Json
@@ -55,3 +43,9 @@ class Reading:
     """Sentences for the note."""
     special_strings: tuple[str, ...] = ()
     """To be tried in the check, since libraries differ most on these."""
+    splits_special_tokens: bool = False
+
+
+def by_role(**tokens: str | None) -> dict[str, str]:
+    """For `ModelFacts.special_tokens`, of those that the model has."""
+    return {f"{role}_token": token for role, token in tokens.items() if token is not None}

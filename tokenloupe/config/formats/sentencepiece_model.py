@@ -1,4 +1,8 @@
-"""A SentencePiece model, such as tokenizer.model or spiece.model."""
+"""A SentencePiece model, such as tokenizer.model or spiece.model.
+
+transformers' converter is not used. It differs from sentencepiece on typed marks, on a Unigram's special pieces and on
+spaces as suffixes, and the rest of its work is needed here for GGUF anyway.
+"""
 
 import base64
 from collections.abc import Mapping
@@ -8,8 +12,9 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto, TrainerSpec  # typ
 
 from tokenloupe import limits
 from tokenloupe.config.formats import parts, scored_pieces
-from tokenloupe.config.formats.results import Encoder, ModelFacts, Reading
+from tokenloupe.config.formats.results import Draft, Encoder, by_role
 from tokenloupe.config.load_errors import NotATokenizer
+from tokenloupe.config.model_facts import ModelFacts
 from tokenloupe.config.steps import Json
 from tokenloupe.errors import Refusal
 from tokenloupe.text import named
@@ -17,7 +22,7 @@ from tokenloupe.text import named
 _Piece = ModelProto.SentencePiece
 
 
-def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Reading:
+def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Draft:
     [(name, data)] = files.items()
     processor, proto = _processor(name, data), ModelProto.FromString(data)
     _check(name, proto)
@@ -52,11 +57,12 @@ def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Reading:
     )
     ids = (processor.bos_id(), processor.eos_id(), processor.pad_id(), processor.unk_id())
     start, end, pad, unknown = (processor.id_to_piece(token_id) if token_id >= 0 else None for token_id in ids)
-    return Reading(
+    return Draft(
         document,
-        ModelFacts(start, end, pad, unknown, splits_special_tokens=True),
+        ModelFacts(special_tokens=by_role(bos=start, eos=end, pad=pad, unk=unknown)),
         ("As in sentencepiece, no start or end token is added, and their strings in the text are spelled out.",),
         (*reserved[:4], *whole[:2], *reserved[-1:], *whole[-1:]),
+        splits_special_tokens=True,
     )
 
 

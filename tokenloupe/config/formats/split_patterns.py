@@ -26,8 +26,7 @@ def _cased_words(
 
 
 _DIGIT, _DIGITS, _THREE_DIGITS = r"\p{N}", r"\p{N}+", r"\p{N}{1,3}"
-_GPT2_WORDS = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)"
-_GPT2 = _GPT2_WORDS + r"|\s+"
+_GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 _KIMI = r"\p{Han}+|" + _cased_words(
     _THREE_DIGITS, (_UPPER[:-1] + r"&&[^\p{Han}]]", _LOWER[:-1] + r"&&[^\p{Han}]]"), trail=r"[\r\n]*"
 )
@@ -63,6 +62,13 @@ _CASED_LETTERS = (
     r"\s?[\p{Lu}\p{Ll}\p{Lt}"
     r"&&[^\x{560}-\x{588}\x{10C6}-\x{10FF}\x{2D00}-\x{2D2F}\x{A790}-\x{AB6F}\x{1D400}-\x{1DFFF}]]+"
 )
+_ASIAN_SCRIPTS = (
+    r"[\x{0E40}-\x{0EFF}\x{1000}-\x{109F}\x{1100}-\x{11FF}\x{1780}-\x{17FF}\x{2F00}-\x{2FDF}\x{3040}-\x{30FF}"
+    r"\x{3400}-\x{4DBF}\x{4E00}-\x{FAFF}\x{FF65}-\x{FF9F}]+"
+)
+_THOUSANDS = r"\p{N}{1,3}(?=(?:\p{N}{3})*(?!\p{N}))"
+# llama.cpp cuts after each group of digits, but not before the first.
+_UP_TO_THOUSANDS = rf"\P{{N}}++(?:{_THOUSANDS})?|{_THOUSANDS}"
 _BLOOM = r" ?[^(\s|.,!?…。，、।۔،)]+"
 _HALVING_SPACES = "".join(rf"\s{{{2**power}}}(?!\S)|" for power in range(9, 1, -1))
 
@@ -72,11 +78,18 @@ _FAMILIES = {
     " jina-es jina-de jina-v1-en jina-v2-es jina-v2-de jina-v2-code": PreTokenizer((_GPT2,)),
     "starcoder refact command-r smollm codeshell exaone minerva-7b mellum2": PreTokenizer((_DIGIT, _GPT2)),
     "falcon": PreTokenizer((r"[\p{P}$+<=>^~|`]+", _GPT2, "[0-9]{3}")),
-    "llama3 llama-v3 llama-bpe falcon3 falcon-h1 pixtral midm-2.0 lfm2 jina-v5-nano": PreTokenizer(
+    "llama3 llama-v3 llama-bpe falcon3 falcon-h1 midm-2.0 lfm2 jina-v5-nano": PreTokenizer(
         (_words(_THREE_DIGITS),), ignore_merges=True, adds_start=True
     ),
-    "dbrx smaug-bpe glm4 chatglm-bpe": PreTokenizer((_words(_THREE_DIGITS),)),
-    "qwen2 deepseek-r1-qwen kormo f2llmv2 megrez stablelm2 hunyuan solar-open grok-2": PreTokenizer((_words(_DIGIT),)),
+    "dbrx smaug-bpe chatglm-bpe": PreTokenizer((_words(_THREE_DIGITS),)),
+    "glm4 glm5": PreTokenizer((_words(_THREE_DIGITS),), ignore_merges=True),
+    "minicpm5": PreTokenizer((_THREE_DIGITS, _words(_DIGITS)), ignore_merges=True),
+    "k2-horizon": PreTokenizer((_words(_THREE_DIGITS, r"[\p{L}\p{M}\x{200C}\x{200D}]+"),)),
+    "laguna": PreTokenizer((r"\n+", _words(_DIGIT))),
+    "ufakzeka": PreTokenizer((_words(_DIGIT).removeprefix(_CONTRACTION + "|"),)),
+    "qwen2 deepseek-r1-qwen kormo f2llmv2 domyn-edge megrez stablelm2 hunyuan solar-open grok-2": PreTokenizer(
+        (_words(_DIGIT),)
+    ),
     "qwen35": PreTokenizer((_words(_DIGIT, r"[\p{L}\p{M}]+", r" ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*"),)),
     "bailingmoe bailingmoe2 llada-moe": PreTokenizer((_words(_DIGIT, spaces=r"\s*[\r\n]|\s+(?!\S)|\s+"),)),
     "seed-coder": PreTokenizer((_words(_DIGIT, signs=_SIGNS),)),
@@ -84,26 +97,32 @@ _FAMILIES = {
     "exaone-moe": PreTokenizer(
         (_words(_DIGIT, r"(?:\p{L}\p{M}*(?: \p{L}\p{M}*)*)+", _SIGNS + r"[\r\n/]?", r"\s*[\r\n]|\s+(?!\S)|\s+"),)
     ),
-    "gpt-4o llama4 kanana2 minimax-m2": PreTokenizer((_cased_words(_THREE_DIGITS, _ASCII_CASES),)),
-    "tekken": PreTokenizer((_cased_words(_DIGIT, _ASCII_CASES, ""),), ignore_merges=True, adds_start=True),
-    "tiny_aya": PreTokenizer((r"\d{1,3}(?=(?:\d{3})*\b)", _cased_words(_THREE_DIGITS))),
+    "gpt-4o llama4 kanana2 talkie minimax-m2": PreTokenizer((_cased_words(_THREE_DIGITS, _ASCII_CASES),)),
+    "inkling2 granite-embed-multi-97m": PreTokenizer((_cased_words(_THREE_DIGITS, _ASCII_CASES),), ignore_merges=True),
+    "tekken-num3": PreTokenizer((_cased_words(_THOUSANDS, _ASCII_CASES, ""),), ignore_merges=True, adds_start=True),
+    "tekken pixtral": PreTokenizer((_cased_words(_DIGIT, _ASCII_CASES, ""),), ignore_merges=True, adds_start=True),
+    "afmoe": PreTokenizer((_UP_TO_THOUSANDS, _ASIAN_SCRIPTS, _DEEPSEEK_V3)),
+    "tiny_aya cohere2moe": PreTokenizer((_UP_TO_THOUSANDS, _cased_words(_THREE_DIGITS))),
     "kimi-k2": PreTokenizer((_KIMI,)),
     "deepseek-coder": PreTokenizer((r"[\r\n]", r"\s?\p{L}+", r"\s?\p{P}+", _DEEPSEEK_SCRIPTS, _DIGIT)),
     "deepseek-llm": PreTokenizer(
         (r"[\r\n]", _CASED_LETTERS, r"\s?[!-/:-~！-／：-～‘-‟\x{3000}-。]+", r"\s+\z", _DEEPSEEK_SCRIPTS, _DIGITS)
     ),
-    "deepseek-v3 hunyuan-dense joyai-llm": PreTokenizer((_THREE_DIGITS, _HAN_AND_KANA, _DEEPSEEK_V3)),
+    "deepseek-v3 hunyuan-dense joyai-llm hy_v4": PreTokenizer((_THREE_DIGITS, _HAN_AND_KANA, _DEEPSEEK_V3)),
+    "spark2_5": PreTokenizer((_THREE_DIGITS, _HAN_AND_KANA, _DEEPSEEK_WORDS + r"|[\r\n]|\s+(?!\S)|\s+", _DIGIT)),
+    "zonos3": PreTokenizer((r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]{2,}[\r\n/]*| +(?!\S)",)),
     "youtu": PreTokenizer(
         ("[가-힣ㄱ-ㆎ]+|[！…“”‘’—：；，、-〿︰-﹏]+|[ㄅ-ㄯ]+|" + _HAN_AND_KANA, _cased_words(_DIGIT)), ignore_merges=True
     ),
     "bloom poro-chat gpt3-finnish": PreTokenizer((_BLOOM,)),
     "viking": PreTokenizer((_BLOOM, _DIGIT)),
-    "superbpe": PreTokenizer((_DIGITS, r"[0-9]{1,3}(?=(?:[0-9]{3})*(?![0-9]))")),
+    "superbpe": PreTokenizer((_DIGITS, _THOUSANDS.replace(_DIGIT, "[0-9]"))),
     "chameleon": PreTokenizer(
         ("<sentinel:[0-9]+>", "IMGIMG[A-I]{1,4}Z", r"[\t\n]| {4}| {2}", _DIGIT, r"[\p{P}!-/:-@\[-`{-~]", _GPT2),
         adds_start=True,
     ),
-    "gemma4": PreTokenizer((r"\n+",), adds_start=True, byte_level=False),
+    "gemma4 granite-embed-multi-311m": PreTokenizer((r"\n+",), adds_start=True, byte_level=False),
+    "sarvam-moe domyn-small": PreTokenizer((r"\n+",), byte_level=False),
 }
 # By the value of `tokenizer.ggml.pre`.
 PRE_TOKENIZERS = {name: family for names, family in _FAMILIES.items() for name in names.split()}

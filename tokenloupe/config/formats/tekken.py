@@ -6,8 +6,9 @@ from typing import Annotated
 import msgspec
 
 from tokenloupe.config.formats.ranked_bpe import RankedBpe, pattern_fault
-from tokenloupe.config.formats.results import Encoder, ModelFacts, Reading
+from tokenloupe.config.formats.results import Draft, Encoder, by_role
 from tokenloupe.config.load_errors import NotATokenizer
+from tokenloupe.config.model_facts import ModelFacts
 from tokenloupe.text import named
 
 # The first files have no list of special tokens, and mistral-common supplies these.
@@ -15,6 +16,7 @@ _UNLISTED_SPECIAL_TOKENS = (
     "<unk> <s> </s> [INST] [/INST] [AVAILABLE_TOOLS] [/AVAILABLE_TOOLS] [TOOL_RESULTS] [/TOOL_RESULTS] [TOOL_CALLS]"
     " [IMG] <pad> [IMG_BREAK] [IMG_END] [PREFIX] [MIDDLE] [SUFFIX] [SYSTEM_PROMPT] [/SYSTEM_PROMPT] [TOOL_CONTENT]"
 )
+_ROLES = by_role(bos="<s>", eos="</s>", pad="<pad>", unk="<unk>")
 
 
 class _Config(msgspec.Struct):
@@ -38,16 +40,15 @@ class _File(msgspec.Struct):
     special_tokens: list[_SpecialToken] | None = None
 
 
-def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Reading:
+def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Draft:
     bpe = _parse(files)
-    start, end, pad, unknown = (
-        token if token in bpe.special_tokens else None for token in ("<s>", "</s>", "<pad>", "<unk>")
-    )
-    return Reading(
+    roles = {role: token for role, token in _ROLES.items() if token in bpe.special_tokens}
+    return Draft(
         bpe.document(match_special_tokens=False),
-        ModelFacts(start, end, pad, unknown, splits_special_tokens=True),
+        ModelFacts(special_tokens=roles),
         ("As in mistral-common, a special token's string in the text is spelled out like any other text.",),
         tuple(bpe.special_tokens),
+        splits_special_tokens=True,
     )
 
 

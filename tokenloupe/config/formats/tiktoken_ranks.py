@@ -9,18 +9,19 @@ from pathlib import PurePath
 from tokenloupe.config.formats.named_encodings import named_encodings
 from tokenloupe.config.formats.questions import SPLIT_PATTERN, NeedsAnswer
 from tokenloupe.config.formats.ranked_bpe import RankedBpe, chosen_pattern
-from tokenloupe.config.formats.results import Encoder, ModelFacts, Reading
+from tokenloupe.config.formats.results import Draft, Encoder, by_role
 from tokenloupe.config.load_errors import NotATokenizer
+from tokenloupe.config.model_facts import ModelFacts
 from tokenloupe.text import named, quoted
 
 _LINE = re.compile(rb"\s*([A-Za-z0-9+/=]+)\s+(\d{1,9})\s*")
 _END_TOKEN = "<|endoftext|>"
 
 
-def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Reading:
+def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Draft:
     bpe, remarks = _parse(files, answers)
-    facts = ModelFacts(end_token=_END_TOKEN if _END_TOKEN in bpe.special_tokens else None)
-    return Reading(bpe.document(match_special_tokens=True), facts, remarks, tuple(bpe.special_tokens))
+    facts = ModelFacts(special_tokens=by_role(eos=_END_TOKEN if _END_TOKEN in bpe.special_tokens else None))
+    return Draft(bpe.document(match_special_tokens=True), facts, remarks, tuple(bpe.special_tokens))
 
 
 def reference(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Encoder | None:

@@ -11,10 +11,11 @@ from tokenizers import decoders, pre_tokenizers
 from tokenloupe.config.formats import parts
 from tokenloupe.config.formats.questions import SPLIT_PATTERN, NeedsAnswer
 from tokenloupe.config.formats.ranked_bpe import chosen_pattern, split_step
-from tokenloupe.config.formats.results import ModelFacts, Reading
+from tokenloupe.config.formats.results import Draft
 from tokenloupe.config.formats.split_patterns import SPLIT_PATTERNS
 from tokenloupe.config.formats.text_files import lines_of
 from tokenloupe.config.load_errors import NotATokenizer
+from tokenloupe.config.model_facts import NO_FACTS
 from tokenloupe.text import counted, named, quoted
 
 _VOCABULARY = dict[str, Annotated[int, msgspec.Meta(ge=0, lt=2**32)]]
@@ -23,7 +24,7 @@ _BRACKETED = re.compile(r"<\S+>|\[\S+\]")
 _STRAY_SHARE = 0.01
 
 
-def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Reading:
+def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Draft:
     (name, data), (merges_name, merges_data) = files.items()
     try:
         vocabulary = msgspec.json.decode(data, type=_VOCABULARY)
@@ -54,7 +55,7 @@ def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Reading:
         remarks.append(
             f"Taken as special: {counted(len(special), 'bracketed entry', 'bracketed entries')} that no merge makes."
         )
-    return Reading(document, ModelFacts(), tuple(remarks))
+    return Draft(document, NO_FACTS, tuple(remarks))
 
 
 def _merges(name: str, data: bytes, vocabulary_name: str, vocabulary: Mapping[str, int]) -> list[list[str]]:

@@ -7,17 +7,19 @@ import orjson
 from tokenizers import BertWordPieceTokenizer
 
 from tokenloupe.config.formats.questions import LETTER_CASE, NeedsAnswer
-from tokenloupe.config.formats.results import ModelFacts, Reading
+from tokenloupe.config.formats.results import Draft, by_role
 from tokenloupe.config.formats.text_files import lines_of
 from tokenloupe.config.load_errors import NotATokenizer
+from tokenloupe.config.model_facts import ModelFacts
 from tokenloupe.text import named
 
+_ROLES = by_role(cls="[CLS]", sep="[SEP]", pad="[PAD]", unk="[UNK]", mask="[MASK]")
 _BRACKETED = re.compile(r"\[.+\]|<.+>")
 # Vocabularies made from lowered text have a few stray capitals.
 _CASED_SHARE = 0.1
 
 
-def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Reading:
+def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Draft:
     [(name, data)] = files.items()
     vocabulary = {entry: token_id for token_id, entry in enumerate(lines_of(name, data))}
     if missing := [token for token in ("[UNK]", "[CLS]", "[SEP]") if token not in vocabulary]:
@@ -34,8 +36,8 @@ def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Reading:
             f"{named(name)} has few capitals or none, and does not say what becomes of them.", LETTER_CASE
         )
     tokenizer = BertWordPieceTokenizer(vocabulary, lowercase=answer == "lower")
-    facts = ModelFacts("[CLS]", "[SEP]", "[PAD]" if "[PAD]" in vocabulary else None, "[UNK]")
-    return Reading(orjson.loads(tokenizer.to_str()), facts, (remark,))
+    facts = ModelFacts(special_tokens={role: token for role, token in _ROLES.items() if token in vocabulary})
+    return Draft(orjson.loads(tokenizer.to_str()), facts, (remark,))
 
 
 def _needs_capitals(entries: Iterable[str]) -> bool:
