@@ -7,8 +7,8 @@ from benchmarks.explaining import click_until
 from benchmarks.measuring import GPT2, XLM_R, duration, median, report, report_under, seconds
 from tests.serving import chromium, serving
 from tokenloupe import workers
-from tokenloupe.config.find import find
 from tokenloupe.doctor.examine import examine
+from tokenloupe.opening import find
 
 _COUNT_CHANGED = """before => [...document.querySelectorAll('.tl-muted')].some(
     node => / match(es)?$/.test(node.textContent) && node.textContent !== before)"""

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from benchmarks.commands import run_command
 from benchmarks.measuring import GPT2, duration, report, report_faster, report_within, seconds
 from benchmarks.texts import NATIVE, prose, soft_masked
-from tokenloupe.config.find import find
+from tokenloupe.opening import find
 
 _RECORD = 50_000
 

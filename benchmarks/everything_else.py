@@ -13,7 +13,7 @@ from benchmarks.explaining import click_until
 from benchmarks.measuring import GPT2, duration, median, report, report_within, seconds
 from benchmarks.texts import NATIVE, multilingual, prose
 from tests.serving import chromium, serving
-from tokenloupe.config.find import find
+from tokenloupe.opening import find
 
 BERT = "google-bert/bert-base-uncased"
 T5 = "google-t5/t5-small"

@@ -8,8 +8,8 @@ from benchmarks.measuring import XLM_R, median, report, report_within, seconds
 from benchmarks.texts import prose
 from tests.serving import chromium, serving
 from tokenloupe import workers
-from tokenloupe.config.find import find
 from tokenloupe.config.source import Source
+from tokenloupe.opening import find
 from tokenloupe.pipeline.encode import encode
 
 

@@ -15,7 +15,7 @@ from benchmarks.driving import keystroke, open_page, paste
 from benchmarks.measuring import GPT2, median, report, report_faster, report_under, report_within, seconds
 from benchmarks.texts import NATIVE, prose
 from tests.serving import ROOT, chromium, free_port, running, serving
-from tokenloupe.config.find import find
+from tokenloupe.opening import find
 
 _PASTE_TARGETS = {10_000: 1.5, 100_000: 4, 1_000_000: 7}
 

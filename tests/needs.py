@@ -3,13 +3,14 @@
 import os
 import shutil
 import sys
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import pytest
 
-from tokenloupe.config.hub import download
 from tokenloupe.errors import Refusal
+from tokenloupe.opening import download
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
@@ -27,12 +28,13 @@ def browser_path():
 @cache
 def _download(name):
     try:
-        return download(name)
+        return replace(download(f"{name}/tokenizer.json"), name=name, location=name)
     except Refusal as refusal:
         return refusal
 
 
 def hub(name):
+    """The model's tokenizer.json alone."""
     found = _download(name)
     return unavailable(f"This test needs the Hub: {found}") if isinstance(found, Refusal) else found
 

@@ -10,14 +10,14 @@ import pytest
 
 from tests.builders import as_bytes, bpe
 from tests.mock_hub import Answer, MockHub, Repository
-from tokenloupe.config.hub import download
 from tokenloupe.errors import Refusal
+from tokenloupe.opening import download
 
 FILES = {"tokenizer.json": as_bytes(bpe("a"))}
 FETCH = """
 import sys
-from tokenloupe.config.find import find
-from tokenloupe.config.hub import download
+from tokenloupe.opening import find
+from tokenloupe.opening import download
 from tokenloupe.errors import Refusal
 for name in sys.argv[2:]:
     try:

@@ -1,7 +1,12 @@
-"""Python that reproduces a result with the library alone."""
+"""Python that reproduces a result with the library alone, or with transformers for its reading."""
 
 from tokenloupe import workers
 from tokenloupe.analysis.exports import format_1_file
+from pathlib import Path
+from tokenloupe.analysis.transformers_snippet import texts_of, transformers_snippet, written_call
+from tokenloupe.config.hub_names import parse_hub_name
+from tokenloupe.config.model_files import TOKENIZER_FILE
+from tokenloupe.config.packing import download_name
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.failures import as_failure, fixed_length
 from tokenloupe.pipeline.options import Options
@@ -12,6 +17,9 @@ _STRATEGIES = {"LongestFirst": "longest_first", "OnlyFirst": "only_first", "Only
 
 
 def python_snippet(source: Source, trace: Trace, options: Options, show_paths: bool) -> str:
+    # A class in Python has no overflow windows.
+    if source.reading == "transformers" and not (source.facts.is_rebuilt and trace.window):
+        return transformers_snippet(source, trace, options, show_paths)
     description = workers.describe(source)
     lines = [
         '# pip install "tokenizers>=0.23.3,<0.24"',
@@ -38,34 +46,36 @@ def python_snippet(source: Source, trace: Trace, options: Options, show_paths: b
             if padding
             else _call("no_padding")
         )
-    split = trace.second_start
-    texts = [trace.text] if split is None else [trace.text[:split], trace.text[split:]]
     special_tokens = {} if options.special_tokens else {"add_special_tokens": False}
     window = f".overflowing[{trace.window - 1}]" if trace.window else ""
     if as_failure(trace.error).cause == "undetermined":
         lines.append("# These are 0.23's ids. For this text, 1.x may give others from the original file.")
     elif trace.error:
         lines.append("# The library fails on the next line.")
-    lines.append(f"encoding = {_call('encode', *texts, **special_tokens)}{window}")
+    lines.append(f"encoding = {_call('encode', *texts_of(trace), **special_tokens)}{window}")
     return "\n".join([*lines, *(f"print(encoding.{column})" for column in ("ids", "tokens", "offsets"))]) + "\n"
 
 
 def _call(method: str, *arguments: object, **keywords: object) -> str:
-    written = [*map(repr, arguments), *(f"{name}={value!r}" for name, value in keywords.items())]
-    return f"tokenizer.{method}({', '.join(written)})"
+    return written_call(f"tokenizer.{method}", *arguments, **keywords)
 
 
 def _loading(source: Source, show_paths: bool) -> str:
-    translated = workers.describe(source).translated
-    if source.origin == "hub" and not translated:
-        repository, _, revision = source.location.partition("@")
-        return f"tokenizer = Tokenizer.from_pretrained({repository!r}{f', revision={revision!r}' if revision else ''})"
-    if len(source.data) <= _EMBEDDED_BYTES:
+    is_built = source.reading == "transformers"
+    is_as_stored = not (is_built or source.is_converted or workers.describe(source).translated)
+    if source.origin == "hub" and is_as_stored and (place := parse_hub_name(source.location)):
+        revision = {"revision": place.revision} if place.revision else {}
+        if place.path in ("", TOKENIZER_FILE):
+            return f"tokenizer = {written_call('Tokenizer.from_pretrained', place.repository, **revision)}"
+        path = place.path if place.names_file else f"{place.path}/{TOKENIZER_FILE}"
+        fetch = written_call("hf_hub_download", place.repository, path, **revision)
+        return f"from huggingface_hub import hf_hub_download\n\ntokenizer = Tokenizer.from_file({fetch})"
+    if len(source.data) <= _EMBEDDED_BYTES or is_built:
         one_line = "".join(line.strip(" \t\r") for line in workers.run(format_1_file, source).split("\n"))
         return f"tokenizer = Tokenizer.from_str({one_line!r})"
-    if source.origin == "file" and show_paths and not translated:
-        return f"tokenizer = Tokenizer.from_file({source.location!r})"
-    return (
-        '# "Save tokenizer" under Share in Tokenloupe gives this file.\ntokenizer ='
-        ' Tokenizer.from_file("tokenizer.json")'
-    )
+    if source.origin == "file" and show_paths and is_as_stored and not source.location.endswith(".zip"):
+        location = Path(source.location)
+        return f"tokenizer = Tokenizer.from_file({str(location / TOKENIZER_FILE if location.is_dir() else location)!r})"
+    saved = "this file" if download_name(source) == TOKENIZER_FILE else "a zip that holds this file"
+    remark = f'# "Save tokenizer" under Share in Tokenloupe gives {saved}.'
+    return f"{remark}\ntokenizer = Tokenizer.from_file({TOKENIZER_FILE!r})"

@@ -12,7 +12,7 @@ import click
 from tokenloupe import workers
 from tokenloupe.cli.output_file import refuse_to_overwrite, write_output
 from tokenloupe.cli.terminal import progress_bar, remark, safe
-from tokenloupe.config.find import find
+from tokenloupe.cli.tokenizer_options import open_named
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.apply_fixes import fix_rules, grade_fixes
 from tokenloupe.doctor.examine import examine
@@ -44,7 +44,7 @@ def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, force: bo
     if bool(rules) != bool(output):
         raise click.UsageError("--fix and --output go together: the original is never overwritten.")
     workers.pool.start(1)
-    source = find(tokenizer)
+    source = open_named(tokenizer)
     if output:
         source = _write_fixed(source, rules, output, force)
     with progress_bar("Trying every entry") as advance:

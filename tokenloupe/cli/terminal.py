@@ -8,8 +8,8 @@ import click
 
 from tokenloupe import workers
 from tokenloupe.analysis.token_table import shown_rows, token_rows
+from tokenloupe.cli.tokenizer_options import open_named
 from tokenloupe.config.description import Description
-from tokenloupe.config.find import find
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.spans import find_spans
 from tokenloupe.pipeline.trace import Fate, Trace
@@ -38,7 +38,7 @@ def remark(message: str) -> None:
 
 
 def load(name: str) -> Source:
-    source = find(name)
+    source = open_named(name)
     for note in workers.describe(source).notes:
         remark(note)
     return source

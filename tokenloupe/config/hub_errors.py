@@ -21,7 +21,7 @@ class NoSuchFile(Refusal):
 
 
 def explain(
-    error: BaseException, repository: str, revision: str, file: str, anonymous: bool, is_on_main: Callable[[], bool]
+    error: BaseException, repository: str, revision: str, anonymous: bool, is_on_main: Callable[[], bool]
 ) -> Refusal:
     from huggingface_hub import errors
 
@@ -37,11 +37,10 @@ def explain(
             " sign in again with `hf auth login`, or correct or unset `HF_TOKEN`."
         )
     if isinstance(error, errors.GatedRepoError):
-        remedy = f"download its `{file}` and upload it here" if anonymous else "sign in with `hf auth login`"
+        remedy = "download its tokenizer's files and upload them here" if anonymous else "sign in with `hf auth login`"
         return Refusal(f"{name} is gated. Accept its terms on huggingface.co, then {remedy}.")
     if isinstance(error, errors.RemoteEntryNotFoundError):
-        hint = " It may have only a slow tokenizer, or none." if file == "tokenizer.json" else ""
-        return NoSuchFile(f"{name} exists, but has no {named(file)}.{hint}")
+        return NoSuchFile(f"{name} lists a file that the Hub then did not have. It may just have changed: try again.")
     # A mirror may say 404 without saying to what.
     if isinstance(error, errors.RevisionNotFoundError) or (status == 404 and revision and is_on_main()):
         return Refusal(f"{name} has no revision {quoted(revision or 'main')}.")

@@ -24,6 +24,8 @@ class ModelFacts:
     truncation_side: Literal["Left", "Right"] = "Right"
     chat_templates: dict[str, str] = field(default_factory=dict)
     """By name. A model with only one calls it `default`."""
+    is_rebuilt: bool = False
+    """Whether the class is written in Python, so that the pipeline shown is Tokenloupe's own copy of it."""
 
     @property
     def start_token(self) -> str | None:

@@ -33,13 +33,21 @@ class _Manifest:
     facts: ModelFacts
     runtime: Runtime
     disagreement: Disagreement | None
+    checked_against: str = ""
 
 
 def pack(source: Source) -> bytes:
     if source.is_lone_file:
         return source.data
     manifest = _Manifest(
-        1, source.reading, dict(source.answers), source.notes, source.facts, source.runtime, source.disagreement
+        1,
+        source.reading,
+        dict(source.answers),
+        source.notes,
+        source.facts,
+        source.runtime,
+        source.disagreement,
+        source.checked_against,
     )
     entries = {_FILES + name: data for name, data in source.files.items()}
     entries[_MANIFEST] = msgspec.json.encode(manifest, order="deterministic")
@@ -79,9 +87,14 @@ def _is_safe(path: str) -> bool:
     return is_model_file(path) or (path.strip(".") != "" and not re.search(r"[/\\:\x00]", path))
 
 
+def download_name(source: Source) -> str:
+    if source.is_converted or source.all_files.keys() == {TOKENIZER_FILE}:
+        return TOKENIZER_FILE
+    return (re.sub(r"[^\w.-]+", "-", source.name).strip("-.") or "tokenizer") + ".zip"
+
+
 def as_download(source: Source) -> tuple[str, bytes]:
-    """A file name and its contents: a zip of a model's folder, or else the tokenizer.json."""
-    if not source.has_two_readings:
-        return TOKENIZER_FILE, source.data
-    stem = re.sub(r"[^\w.-]+", "-", source.name).strip("-.") or "tokenizer"
-    return f"{stem}.zip", zip_of({name: data for name, data in source.files.items() if is_model_file(name)}, True)
+    """A file name and its contents: the tokenizer.json, or a zip of a model's folder."""
+    if (name := download_name(source)) == TOKENIZER_FILE:
+        return name, source.data
+    return name, zip_of({path: data for path, data in source.files.items() if is_model_file(path)}, compress=True)

@@ -46,6 +46,8 @@ class Source:
     facts: ModelFacts = field(default=NO_FACTS, repr=False)
     runtime: Runtime = AS_WRITTEN
     disagreement: Disagreement | None = None
+    checked_against: str = ""
+    """The library of the format that it was converted from, where that is at hand."""
 
     def __post_init__(self) -> None:
         check_size(len(self.data))
@@ -58,6 +60,10 @@ class Source:
     @property
     def has_two_readings(self) -> bool:
         return any(name in self.files for name in CONFIG_FILES)
+
+    @property
+    def is_converted(self) -> bool:
+        return self.reading == "file" and bool(self.files) and TOKENIZER_FILE not in self.files
 
     @property
     def all_files(self) -> Mapping[str, bytes]:

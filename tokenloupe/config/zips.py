@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 from tokenloupe import limits
 from tokenloupe.errors import Refusal
@@ -29,12 +30,12 @@ def zip_of(files: Mapping[str, bytes], compress: bool) -> bytes:
 
 
 @contextmanager
-def opened_zip(name: str, data: bytes) -> Iterator[zipfile.ZipFile]:
+def opened_zip(name: str, content: bytes | Path) -> Iterator[zipfile.ZipFile]:
     """Read from it with a size, because an entry may hold more than it declares."""
-    if data.count(_ENTRY_SIGNATURE) > limits.ZIP_ENTRIES:
+    if isinstance(content, bytes) and content.count(_ENTRY_SIGNATURE) > limits.ZIP_ENTRIES:
         raise Refusal(f"{named(name)} has more than the limit of {limits.ZIP_ENTRIES:,} entries for a zip.")
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(io.BytesIO(content) if isinstance(content, bytes) else content) as archive:
             if any(entry.flag_bits & 1 or entry.compress_type not in _METHODS for entry in archive.infolist()):
                 raise Refusal(f"{named(name)} is encrypted or unusually compressed. Unpack it, and choose its files.")
             yield archive

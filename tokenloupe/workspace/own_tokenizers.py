@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tokenloupe import limits, workers
-from tokenloupe.config.hub import download
 from tokenloupe.config.load_errors import NotATokenizer
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.opening import download
 from tokenloupe.workspace.files import BrowserFiles
 from tokenloupe.workspace.served import free_name, shared_sources
 from tokenloupe.workspace.state import OwnTokenizer

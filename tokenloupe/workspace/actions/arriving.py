@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tokenloupe import limits
-from tokenloupe.config.hub import is_hub_id
+from tokenloupe.config.hub_names import hub_name
 from tokenloupe.errors import Refusal
 from tokenloupe.text import counted, named
 from tokenloupe.workspace.actions.options import set_second_text, without
@@ -66,7 +66,7 @@ def _is_whole_result(query: Query) -> bool:
 def _with_named(state: PageState, name: str) -> PageState:
     if name in all_names(state.workspace):
         return state
-    if "/" in name and is_hub_id(name):
+    if "/" in name and hub_name(name):
         return with_own(state, entry_from_hub(state.tab.files, name, state.tab.is_owner))[0]
     raise Refusal(
         f"The link names {named(name)}, which is not here. If it was an upload, it stayed in its visitor's browser:"

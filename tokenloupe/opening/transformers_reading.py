@@ -1,0 +1,76 @@
+"""A folder as transformers loads it, checked against transformers itself and against the folder's tokenizer.json."""
+
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from tokenloupe import workers
+from tokenloupe.config.declared import Declared
+from tokenloupe.config.hub_names import parse_hub_name
+from tokenloupe.config.source import Disagreement, Source
+from tokenloupe.errors import Refusal
+from tokenloupe.opening.auto_tokenizer import Built, build
+from tokenloupe.opening.probes import Result, listed_ids, probe_texts, results_of
+from tokenloupe.text import named, quoted
+from tokenloupe.workers import Cancel
+
+
+def as_transformers_loads(folder: Source, declared: Declared, cancel: Cancel | None) -> Source:
+    """`folder.data` is the folder's tokenizer.json, or empty. Raises a `Refusal` with transformers' reason."""
+    texts = probe_texts(declared.tokens)
+    on_hub = parse_hub_name(folder.location) if folder.origin == "hub" else None
+    # Made here, so that it is removed even if the worker is killed.
+    with tempfile.TemporaryDirectory(prefix="tokenloupe-") as scratch, ThreadPoolExecutor(1) as beside:
+        from_file = beside.submit(_results_of_file, folder, texts, cancel)
+        path = on_hub.repository if on_hub else "model"
+        built = workers.run_plain(build, dict(folder.files), declared.facts, texts, scratch, path, cancel=cancel)
+        source = replace(folder, data=built.data, reading="transformers", facts=built.facts, runtime=built.runtime)
+        shown = workers.run(results_of, source, texts, cancel=cancel)
+    disagreements = (
+        Disagreement(text, file.ids, theirs.ids)
+        for text, file, theirs in zip(texts, from_file.result(), built.results, strict=False)
+        if file and theirs and file.ids != theirs.ids
+    )
+    notes = (*folder.notes, *built.notes, *_departures(built, texts, shown))
+    return with_disagreement(replace(source, notes=notes), next(disagreements, None))
+
+
+def with_disagreement(source: Source, found: Disagreement | None) -> Source:
+    if not found:
+        return source
+    shown = "as transformers loads it" if source.reading == "transformers" else "as the file has it"
+    note = (
+        f"`tokenizer.json` and transformers differ: {quoted(found.text)} is {listed_ids(found.file_ids)} by the file,"
+        f" and {listed_ids(found.transformers_ids)} by transformers. The tokenizer is shown {shown}."
+    )
+    return replace(source, disagreement=found, notes=(*source.notes, note))
+
+
+def _results_of_file(folder: Source, texts: list[str], cancel: Cancel | None) -> list[Result | None]:
+    try:
+        return workers.run(results_of, Source(folder.name, folder.data), texts, cancel=cancel) if folder.data else []
+    except Refusal:
+        return []
+
+
+def _departures(built: Built, texts: list[str], shown: list[Result | None]) -> Iterator[str]:
+    """Some classes do work in Python around their pipeline, which no tokenizer.json can hold."""
+    kind = named(built.facts.tokenizer_class)
+    cases = [(text, ours, theirs) for text, ours, theirs in zip(texts, shown, built.results, strict=True) if ours]
+    if cases and not any(theirs for _, _, theirs in cases):
+        yield f"{kind} does not take plain text. Its pipeline is shown without the work that the class does in Python."
+    for text, ours, theirs in cases:
+        if theirs and theirs.ids != ours.ids:
+            yield (
+                f"{kind} does work in Python that is not shown: it gives {listed_ids(theirs.ids)} for"
+                f" {quoted(text)}, where its pipeline gives {listed_ids(ours.ids)}."
+            )
+            break
+    for _, ours, theirs in cases:
+        if theirs and theirs.ids == ours.ids and theirs.decoded != ours.decoded:
+            yield (
+                f"{kind} decodes in Python: it gives {quoted(theirs.decoded)} for {listed_ids(ours.ids)}, where"
+                f" its pipeline gives {quoted(ours.decoded)}."
+            )
+            break
