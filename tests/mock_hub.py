@@ -24,6 +24,7 @@ class Request(NamedTuple):
     method: str
     path: str
     authorization: str | None
+    range: str | None = None
 
 
 class Answer(NamedTuple):
@@ -39,7 +40,9 @@ class Repository:
     """`MockHub.TOKEN` opens the last two. Anyone may list a gated repository."""
     revisions: tuple[str, ...] = ("main",)
     answers: dict[str, Answer] = field(default_factory=dict)
-    """What to say instead, for each HTTP method."""
+    """What to say instead, for the `listing`, or for each HTTP method on a file."""
+    sizes: dict[str, int] = field(default_factory=dict)
+    """What the listing claims instead."""
 
     @property
     def commit(self):
@@ -85,8 +88,8 @@ class MockHub(ThreadingHTTPServer):
         repository = asked and self.repositories.get(asked["name"])
         if not repository or (repository.access == "private" and not signed_in):
             return self._error(404 if signed_in else 401, "RepoNotFound")
-        if request.method in repository.answers:
-            return repository.answers[request.method]
+        if instead := repository.answers.get("listing" if asked.re is _LISTING else request.method):
+            return instead
         if unquote(asked["revision"] or "main") not in (*repository.revisions, repository.commit):
             return self._error(404, "RevisionNotFound")
         if asked.re is _LISTING:
@@ -96,6 +99,9 @@ class MockHub(ThreadingHTTPServer):
             return self._error(401, "GatedRepo")
         if (data := repository.files.get(unquote(asked["file"]))) is None:
             return self._error(404, "EntryNotFound")
+        if request.range:
+            first, last = map(int, request.range.removeprefix("bytes=").split("-"))
+            return Answer(206, {}, data[first : last + 1])
         return Answer(200, {"X-Repo-Commit": repository.commit, "ETag": f'"{_digest(data)}"'}, data)
 
     def _error(self, status, code):
@@ -117,13 +123,16 @@ def _information(name, repository):
         "sha": repository.commit,
         "private": repository.access == "private",
         "gated": repository.access == "gated" and "manual",
-        "siblings": [{"rfilename": path, "size": len(data)} for path, data in repository.files.items()],
+        "siblings": [
+            {"rfilename": path, "size": repository.sizes.get(path, len(data))}
+            for path, data in repository.files.items()
+        ],
     }
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        request = Request(self.command, urlsplit(self.path).path, self.headers.get("Authorization"))
+        request = Request(self.command, urlsplit(self.path).path, self.headers["Authorization"], self.headers["Range"])
         self.server.requests.append(request)
         answer = self.server.answer(request)
         self.send_response(answer.status)

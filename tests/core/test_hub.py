@@ -16,8 +16,7 @@ from tokenloupe.opening import download
 FILES = {"tokenizer.json": as_bytes(bpe("a"))}
 FETCH = """
 import sys
-from tokenloupe.opening import find
-from tokenloupe.opening import download
+from tokenloupe.opening import download, find
 from tokenloupe.errors import Refusal
 for name in sys.argv[2:]:
     try:
@@ -33,11 +32,11 @@ def hub():
         "owner/fine": Repository(FILES, revisions=("main", "refs/pr/1")),
         "owner/gated": Repository(FILES, "gated"),
         "owner/private": Repository(FILES, "private"),
-        "owner/slow-only": Repository({"vocab.txt": b"a", "more/notes.txt": b""}),
-        "owner/busy": Repository(FILES, answers={"HEAD": Answer(429, {"Retry-After": "900"})}),
+        "owner/none": Repository({"README.md": b"a", "more/vocab.txt": b""}),
+        "owner/busy": Repository(FILES, answers={"listing": Answer(429, {"Retry-After": "900"})}),
         "owner/busy-later": Repository(FILES, answers={"GET": Answer(429, {"RateLimit": '"resolvers";r=0;t=800'})}),
         "owner/broken": Repository(FILES, answers={"HEAD": Answer(503, {})}),
-        "owner/huge": Repository(FILES, answers={"HEAD": Answer(200, {"Content-Length": str(10**10)})}),
+        "owner/huge": Repository(FILES, sizes={"tokenizer.json": 10**10}),
     }
     with MockHub(repositories) as server:
         yield server
@@ -60,7 +59,9 @@ def test_each_answer_is_told_apart_without_retries(hub, tmp_path):
         "owner/gated": "is gated",
         "owner/private": "was not found",
         "owner/absent": "was not found",
-        "owner/slow-only": "has no `tokenizer.json`",
+        "owner/none": "in another format. Try `owner/none/more`.",
+        "owner/fine/sub": "has no folder `sub`",
+        "owner/fine/vocab.txt": "has no `vocab.txt`",
         "owner/fine@v1": "has no revision `v1`",
         "owner/busy": "too many requests from this machine, so `owner/busy` cannot be fetched now. Try again in 900 s",
         "owner/busy-later": "Try again in 800 seconds",
@@ -70,7 +71,7 @@ def test_each_answer_is_told_apart_without_retries(hub, tmp_path):
     *messages, fetched = fetch(hub, tmp_path, *causes, "owner/fine@refs/pr/1")
     assert all(cause in message for cause, message in zip(causes.values(), messages, strict=True)), messages
     assert fetched == "owner/fine@refs/pr/1"
-    assert [request.method for request in hub.requests if "/busy/" in request.path] == ["HEAD"]
+    assert [request.method for request in hub.requests if request.path.endswith("/busy")] == ["GET"]
     assert [request.method for request in hub.requests if "/busy-later/" in request.path].count("GET") == 1
 
 
@@ -94,7 +95,7 @@ def test_only_the_host_has_its_token_and_its_cache(hub, tmp_path):
     assert fetch(hub, tmp_path, *names, token=hub.TOKEN) == names
     assert f"Bearer {hub.TOKEN}" in hub.credentials
     hub.requests.clear()
-    hub.repositories["owner/fine"].answers = {"HEAD": Answer(429, {})}
+    hub.repositories["owner/fine"].answers = {"listing": Answer(429, {})}
     busy, gated, private = fetch(hub, tmp_path, *names, manner="anonymous", token=hub.TOKEN)
     assert "too many" in busy and "is gated" in gated and "was not found" in private
     assert hub.credentials == {None}
@@ -110,7 +111,7 @@ def test_offline_only_the_cache_answers(hub, tmp_path):
 
 def test_a_missing_path_is_reported_as_one(hub, tmp_path):
     (tmp_path / "owner").mkdir()
-    paths = ["out/tokenizer.json", "a/b/c", "./mine", "~nobody-at-all/a", "a" * 300 + ".json"]
+    paths = ["out/tokenizer.json", "owner/b/c", "./mine", "~nobody-at-all/a", "a" * 300 + ".json"]
     assert all("is no file, folder" in message and "Hub" not in message for message in fetch(hub, tmp_path, *paths))
     assert not hub.requests
     in_folder, either, fetched = fetch(hub, tmp_path, "owner/mine", "out/mine", "owner/fine")
@@ -122,9 +123,9 @@ def test_a_missing_path_is_reported_as_one(hub, tmp_path):
 def test_the_client_can_list_the_mock(hub, tmp_path):
     script = """
 from huggingface_hub import list_repo_files, model_info
-print(list_repo_files("owner/slow-only"), [file.rfilename for file in model_info("owner/gated").siblings])
+print(list_repo_files("owner/none"), [file.rfilename for file in model_info("owner/gated").siblings])
 """
-    assert python(hub, tmp_path, script) == ["['vocab.txt', 'more/notes.txt'] ['tokenizer.json']"]
+    assert python(hub, tmp_path, script) == ["['README.md', 'more/vocab.txt'] ['tokenizer.json']"]
 
 
 def test_progress_from_xets_thread_reaches_the_callers(monkeypatch, tmp_path):
@@ -148,13 +149,16 @@ def test_progress_from_xets_thread_reaches_the_callers(monkeypatch, tmp_path):
             half_seen.set()
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", xet_download)
-    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda *_, **__: SimpleNamespace(size=100))
+    listing = SimpleNamespace(siblings=[SimpleNamespace(rfilename="tokenizer.json", size=100)])
+    monkeypatch.setattr("huggingface_hub.model_info", lambda *_, **__: listing)
     assert download("owner/fine", anonymous=True, on_progress=on_progress).data == FILES["tokenizer.json"]
     assert [share for share, _ in seen[-2:]] == [0.5, 1]
     assert {thread for _, thread in seen} == {threading.current_thread()}
 
 
-@pytest.mark.parametrize("name", ["/etc/passwd", "../configs", "./a", "a/b/c", "a/b@../x", "C:\\x", "~/a", "file:///a"])
+@pytest.mark.parametrize(
+    "name", ["/etc/passwd", "../configs", "./a", "a/b/../c", "a/b@../x", "C:\\x", "~/a", "file:///a"]
+)
 def test_a_path_is_no_hub_id(name):
     with pytest.raises(Refusal, match="not a Hub id"):
         download(name)

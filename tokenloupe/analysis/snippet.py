@@ -1,8 +1,9 @@
 """Python that reproduces a result with the library alone, or with transformers for its reading."""
 
+from pathlib import Path
+
 from tokenloupe import workers
 from tokenloupe.analysis.exports import format_1_file
-from pathlib import Path
 from tokenloupe.analysis.transformers_snippet import texts_of, transformers_snippet, written_call
 from tokenloupe.config.hub_names import parse_hub_name
 from tokenloupe.config.model_files import TOKENIZER_FILE

@@ -49,7 +49,7 @@ class Description:
     facts: ModelFacts = NO_FACTS
     runtime: Runtime = AS_WRITTEN
     named_ids: dict[str, int] = field(default_factory=dict)
-    """Of the model's special tokens and the usual spellings of padding, where the vocabulary has them."""
+    """Of the model's special and unknown tokens and the usual spellings of padding, where the vocabulary has them."""
 
     def stage(self, stage: Stage) -> list[Step]:
         return [step for step in self.steps if step.stage == stage]

@@ -123,8 +123,8 @@ def _describe(opened: Opened, runtime: Runtime, facts: ModelFacts) -> Descriptio
         runtime=runtime,
         named_ids={
             token: token_id
-            for token in (*facts.special_tokens.values(), *PAD_SPELLINGS)
-            if (token_id := tokenizer.token_to_id(token)) is not None
+            for token in (*facts.special_tokens.values(), unknown_token, *PAD_SPELLINGS)
+            if token is not None and (token_id := tokenizer.token_to_id(token)) is not None
         },
     )
 

@@ -40,9 +40,9 @@ def find(name: str, reading: Reading | None = None, answers: Answers | None = No
     in_folder = not is_address and "/" in name and "@" not in name and os.path.isdir(path.parent)  # noqa: PTH112
     if in_folder:
         missing = f"There is no file or folder {named(name)}: {named(str(path.parent))} holds no {named(path.name)}."
-        # So long a path to a folder that exists was not meant for the Hub, which need not learn of it.
-        if place.path:
-            raise Refusal(missing)
+    # So long a path into a folder that exists was not meant for the Hub, which need not learn of it.
+    if place.path and not is_address and os.path.isdir(path.parts[0]):  # noqa: PTH112
+        raise Refusal(missing)
     try:
         return download(name, reading=reading, answers=answers)
     except (NoSuchRepository, HubUnreachable) as refusal:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from tokenloupe.analysis.token_table import TokenRow, shown_rows, token_rows
 from tokenloupe.config.description import Description
+from tokenloupe.config.model_facts import NO_FACTS
 from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.config.wording import what_it_does
@@ -17,7 +18,7 @@ from tokenloupe.pipeline.trace import TROUBLE, Fate, Trace
 from tokenloupe.render.controls import button
 from tokenloupe.render.markup import Child, h, join, literal, prose
 from tokenloupe.render.panels.chips import fate_chip, token_chip
-from tokenloupe.text import counted
+from tokenloupe.text import counted, visible
 
 _SHOWN_TOKENS = 12
 _SHOWN_CHARACTERS = 8
@@ -34,10 +35,34 @@ def about(source: Source, description: Description) -> Markup:
         h("p", source.about.purpose) if source.about.purpose else None,
         facts(
             ("Model", f"{description.model.kind}, {counted(description.vocabulary_size, 'entry', 'entries')}"),
+            *_model_facts(description),
             ("Origin", source.about.origin),
         ),
         h("p.muted", "Point at a span, or select one with the arrow keys, to inspect it."),
     )
+
+
+def _model_facts(description: Description) -> list[tuple[str, Child]]:
+    """Of a model with other files, what is missing is worth saying too."""
+    known = description.facts
+    if known == NO_FACTS:
+        return []
+
+    def token(spelling: str | None) -> Child:
+        token_id = description.named_ids.get(spelling or "")
+        place = "not in the vocabulary" if token_id is None else f"id {token_id}"
+        return join(literal(spelling, 40), f", {place}") if spelling else "None"
+
+    embedding = known.embedding
+    return [
+        ("Class", known.tokenizer_class),
+        ("Start token", token(known.start_token)),
+        ("End token", token(known.end_token)),
+        ("Pad token", token(known.pad_token)),
+        ("Unknown token", token(known.unknown_token or description.unknown_token)),
+        ("Maximum length", counted(known.max_length, "token") if known.max_length else "Not stated"),
+        ("Embedding rows", f"{embedding.rows:,}, by {visible(embedding.file)}" if embedding else "Not stated"),
+    ]
 
 
 def explain_button(source: Source) -> Markup:
