@@ -32,8 +32,8 @@ def free_port():
 
 
 @contextmanager
-def running(command, port, **options):
-    url = f"http://127.0.0.1:{port}"
+def running(command, port, base_path="", **options):
+    url = f"http://127.0.0.1:{port}{base_path}"
     with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("w") as log:
         process = subprocess.Popen(command, stdout=log, stderr=log, stdin=subprocess.DEVNULL, **options)
         try:
