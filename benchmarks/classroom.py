@@ -22,11 +22,12 @@ from tests.serving import chromium, serving
 VISITORS = 30
 SECONDS = 60
 _TOKENIZERS = (GPT2, "protein", "nucleotide", "otsl", "grascii")
-_FORGOTTEN_AFTER_SECONDS = 5
+_FORGOTTEN_AFTER_SECONDS = 12
 
 
 def run() -> None:
-    settings = os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(_FORGOTTEN_AFTER_SECONDS)}
+    forgetting = ("TOKENLOUPE_CACHE_SECONDS", "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL")
+    settings = os.environ | dict.fromkeys(forgetting, str(_FORGOTTEN_AFTER_SECONDS))
     with chromium() as browser, serving(GPT2, env=settings) as server:
         process = psutil.Process(server.process.pid)
         open_page(browser, server.url + "/compare").context.close()
@@ -47,17 +48,19 @@ def run() -> None:
 
 
 def _lesson(browser: Browser, url: str, process: psutil.Process, title: str, disturbed: bool) -> None:
-    visitors = [
-        Visitor(url, "compare" if number % 6 == 0 else "explore", [_TOKENIZERS[number % 5]])
-        for number in range(VISITORS)
-    ]
     if disturbed:
         corpus = open_page(browser, url, tokenizer=GPT2)
         corpus.get_by_role("link", name="Corpus").click()
         data = gzip.compress(prose(2_000_000).encode(), 9) * 80
         corpus.wait_for_selector(".js-plotly-plot")
-        corpus.locator("input[type=file]").set_input_files({"name": "c.gz", "mimeType": "text/plain", "buffer": data})
+        corpus.locator('[data-upload="data"]').last.set_input_files(
+            {"name": "c.gz", "mimeType": "text/plain", "buffer": data}
+        )
         corpus.get_by_text("records so far").wait_for()
+    visitors = [
+        Visitor(url, "compare" if number % 6 == 0 else "explore", [_TOKENIZERS[number % 5]])
+        for number in range(VISITORS)
+    ]
     with ThreadPoolExecutor(VISITORS) as threads:
         typing = threads.map(_type, visitors, range(VISITORS))
         memory = []
@@ -93,6 +96,8 @@ def _type(visitor: Visitor, number: int) -> list[float]:
             raise RuntimeError("A visitor got a result for a text that is not theirs")
         waits.append(time.monotonic() - first - second)
         visitor.pause()
+    if visitor.page == "compare" and not visitor.charts_drawn:
+        raise RuntimeError("A visitor on Compare got no charts")
     return waits
 
 

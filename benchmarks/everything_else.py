@@ -31,7 +31,7 @@ _PAGES = {
     "learn": "Against the input",
     "vocabulary": "Entries by script",
     "doctor": "checks passed",
-    "diff": "Texts that they encode",
+    "diff": "Texts that they treat differently",
     "corpus": "Worst records",
 }
 
@@ -89,7 +89,7 @@ def _table_and_exports(page: Page, size: int) -> None:
 
     rest(page, size)
     timings = [f"table's last line {duration(seconds(scroll_to_end))}"]
-    page.locator(".tl-menu > summary").click()
+    page.get_by_role("button", name="Share").click()
     timings += [
         f"{label} {duration(seconds(lambda label=label: save(label)))}" for label in ("CSV", "JSON", "PNG", "HTML")
     ]

@@ -5,18 +5,22 @@ Thirty browsers would need more of two cores than the server does.
 
 import http.client
 import json
-import re
+import secrets
 import struct
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
-from urllib.parse import urlencode, urlsplit
+from itertools import count
+from typing import Any
+from urllib.parse import urlsplit
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 _PANELS = {
-    "explore": (["inspector"], ["suggestions", "notes", "decoded"], ["lines"]),
+    "explore": (["inspector"], ["palette", "suggestions", "notes", "decoded"], ["lines"]),
     "compare": (["inspector"], ["suggestions", "figures"]),
 }
 
@@ -24,56 +28,84 @@ _PANELS = {
 class Visitor:
     def __init__(self, url: str, page: str, tokenizers: list[str]) -> None:
         self.page = page
-        self._query = urlencode({"tokenizer": tokenizers}, doseq=True)
+        self.charts_drawn = 0
         self._socket = connect(
             url.replace("http", "ws") + "/_stcore/stream", subprotocols=["streamlit"], max_size=None, proxy=None
         )
         self._http = http.client.HTTPConnection(urlsplit(url).netloc, timeout=60)
-        self._edits = 0
+        self._tab, self._toolbar, self._runs = "none", "", count(1)
+        self._known: dict[str, Any] = {"done": 0, "revision": 0, "view": {}}
         self._rerun()
-        while not (found := re.search(rb'"visit": ?"([\w-]+)"', self._socket.recv(60))):
-            pass
-        self._headers = {"X-Tokenloupe-Visit": found[1].decode()}
+        while "toolbar" not in self._toolbar:
+            self._toolbar = self._next_element().bidi_component.id
         threading.Thread(target=self._drain, daemon=True).start()
+        self._tab = json.loads(self._post("open", {"secret": secrets.token_hex(20)}))["tab"]
+        self._act(name="follow_link", query={"tokenizer": tokenizers})
+        self._rerun()
 
     def edit(self, text: str) -> str:
         """Returns the text that the complete result is of."""
-        self._edits += 1
-        body = self._post(f"scene?edit={self._edits}", text.encode())
-        while True:
-            header_size, columns_size = struct.unpack_from("<II", body)
-            columns, message = body[8 + header_size :], json.loads(body[8 : 8 + header_size])
-            if message.get("scene", {}).get("complete"):
-                _, start, length = message["scene"]["codes"]["$column"]
-                return columns[start : start + length].decode()
-            body = columns[columns_size:]
+        return self._act(name="edit", box="main", text=text)
 
     def pause(self) -> None:
         """What the page asks for once typing stops."""
         for names in _PANELS[self.page]:
-            self._post("panels", json.dumps({"names": names, "parameters": {"first": 0, "count": 40}}).encode())
+            self._post("panels", {"page": self.page, "names": names, "parameters": {"first": 0, "count": 40}})
         if self.page == "compare":
-            # Its charts. A whole rerun costs a little more than the fragment's would.
             self._rerun()
 
     def leave(self) -> None:
+        self._post("leave", None)
         self._socket.close()
         self._http.close()
 
-    def _post(self, path: str, body: bytes) -> bytes:
-        self._http.request("POST", f"/tokenloupe/{self.page}/{path}", body, self._headers)
-        response = self._http.getresponse()
+    def _act(self, **action: Any) -> str:
+        body = self._post("sync", {"page": self.page, "actions": [{"page": self.page, **action}], **self._known})
+        for message, columns in _frames(body):
+            if workspace := message.get("workspace"):
+                self._known.update(done=workspace["done"], revision=workspace["revision"])
+            if view := message.get("view"):
+                self._known["view"] = {"layout": view["layoutKey"]}
+            if message.get("scene", {}).get("complete"):
+                _, start, length = message["scene"]["codes"]["$column"]
+                return columns[start : start + length].decode(errors="replace")
+        raise RuntimeError(f"{action['name']} gave no complete result")
+
+    def _post(self, route: str, body: object) -> bytes:
+        # The server closes a connection that has been idle, where a browser would open another by itself.
+        for is_last_try in (False, True):
+            try:
+                self._http.request("POST", f"/tokenloupe/{route}", json.dumps(body), {"X-Tokenloupe-Tab": self._tab})
+                response = self._http.getresponse()
+                break
+            except ConnectionError:
+                self._http.close()
+                if is_last_try:
+                    raise
         if response.status != 200:
-            raise RuntimeError(f"{path}: status {response.status}")
+            raise RuntimeError(f"{route}: status {response.status}")
         return response.read()
 
     def _rerun(self) -> None:
         message = BackMsg()
-        message.rerun_script.query_string = self._query
         message.rerun_script.page_name = "" if self.page == "explore" else self.page
+        if self._toolbar:
+            seen = f"{self._tab} {self._known['revision']} {next(self._runs)}"
+            message.rerun_script.widget_states.widgets.add(id=self._toolbar, json_value=json.dumps({"seen": seen}))
         self._socket.send(message.SerializeToString())
+
+    def _next_element(self) -> Any:
+        return ForwardMsg.FromString(self._socket.recv(decode=False)).delta.new_element
 
     def _drain(self) -> None:
         with suppress(ConnectionClosed):
-            for _ in self._socket:
-                pass
+            while True:
+                self.charts_drawn += self._next_element().HasField("plotly_chart")
+
+
+def _frames(body: bytes) -> Iterator[tuple[dict[str, Any], bytes]]:
+    while body:
+        header_size, columns_size = struct.unpack_from("<II", body)
+        columns = body[8 + header_size :]
+        yield json.loads(body[8 : 8 + header_size]), columns
+        body = columns[columns_size:]
