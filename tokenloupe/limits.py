@@ -30,6 +30,8 @@ TRAINING_CHARACTERS = 2_000_000
 DECODED_CHARACTERS = 100_000
 DECODED_TOKENS = 20_000
 DECODED_ROWS = 64
+TEMPLATE_CHARACTERS = 200_000
+TEMPLATE_SECONDS = 2.0
 CALL_SECONDS = 30.0
 CALL_MEMORY_BYTES = 4 * 1024**3
 
@@ -94,6 +96,24 @@ def gguf_header_too_large(name: str) -> str:
 
 def piece_too_long(name: str, characters: int) -> str:
     return f"{name} has a token of {characters:,} characters, and the limit is {PIECE_CHARACTERS:,}."
+
+
+def template_too_long(characters: int) -> str:
+    return f"This chat template has {characters:,} characters, and the limit is {TEMPLATE_CHARACTERS:,}."
+
+
+def template_too_slow(where: str) -> str:
+    return (
+        f"The chat template was stopped{where} after {TEMPLATE_SECONDS:g} seconds, the limit for one conversation. "
+        "Look for a loop that runs too long."
+    )
+
+
+def rendering_too_long(where: str) -> str:
+    return (
+        f"The chat template was stopped{where}: its text passed {RECORD_CHARACTERS:,} characters, "
+        "the limit for one conversation."
+    )
 
 
 def too_many_own() -> str:

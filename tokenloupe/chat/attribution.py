@@ -1,0 +1,150 @@
+"""Which characters of a rendering are a message's own.
+
+The conversation is rendered again with each stretch of content between private-use marks. If the text is the same
+but for the marks, they show where the content went, whatever the template did to it.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import count, islice
+from typing import Any, Literal, NamedTuple
+
+from tokenloupe.chat.trace import TemplateFailure
+from tokenloupe.inputs.conversations import Message
+
+FieldKind = Literal["content", "reasoning", "arguments"]
+
+# Templates take content apart at these, so a mark must not lie across one.
+_TAG = re.compile("(</?think>|</?tool_response>)")
+_REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
+_FIRST_MARK = 0xF0100
+
+
+class Field(NamedTuple):
+    """One string that a message holds."""
+
+    message: int
+    kind: FieldKind
+    text: str
+
+
+class Stretch(NamedTuple):
+    """A part of a field between tags, without the whitespace around it."""
+
+    field: int
+    start: int
+    end: int
+
+
+class Place(NamedTuple):
+    """Where a stretch stands in the rendering."""
+
+    stretch: int
+    start: int
+    end: int
+
+
+class Attribution(NamedTuple):
+    fields: list[Field]
+    stretches: list[Stretch]
+    places: list[Place]
+    """In the order of the rendering. A stretch may have none, or several."""
+
+
+def attribute(messages: list[Message], text: str, render: Callable[[list[Message]], str]) -> Attribution:
+    """`text` is what `render` makes of `messages`."""
+    opening, middle, closing = islice((chr(code) for code in count(_FIRST_MARK) if chr(code) not in text), 3)
+    fields: list[Field] = []
+    stretches: list[Stretch] = []
+
+    def mark(message: int, kind: FieldKind, content: str) -> str:
+        pieces, done = [], 0
+        for start, end in _stretches_of(content):
+            pieces.append(f"{content[done:start]}{opening}{len(stretches)}{middle}{content[start:end]}{closing}")
+            stretches.append(Stretch(len(fields), start, end))
+            done = end
+        fields.append(Field(message, kind, content))
+        return "".join(pieces) + content[done:]
+
+    marked = [_with_fields(message, index, mark) for index, message in enumerate(messages)]
+    try:
+        places = _read_marks(render(marked), text, opening, middle, closing)
+    except TemplateFailure:
+        places = None
+    return Attribution(fields, stretches, _search(text, fields, stretches) if places is None else places)
+
+
+def _stretches_of(content: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for index, piece in enumerate(_TAG.split(content)):
+        if index % 2 == 0 and (length := len(piece.strip())):
+            first = start + len(piece) - len(piece.lstrip())
+            yield first, first + length
+        start += len(piece)
+
+
+def _with_fields(message: Message, index: int, change: Callable[[int, FieldKind, str], str]) -> Message:
+    """A copy in which each of the message's own strings has gone through `change`."""
+
+    def strings(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: strings(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [strings(item) for item in value]
+        return change(index, "arguments", value) if isinstance(value, str) else value
+
+    def part(value: Any) -> Any:
+        if isinstance(value, str):
+            return change(index, "content", value)
+        if isinstance(value, dict) and isinstance(value.get("text"), str):
+            return value | {"text": change(index, "content", value["text"])}
+        if isinstance(value, dict) and isinstance(value.get("thinking"), str):
+            return value | {"thinking": change(index, "reasoning", value["thinking"])}
+        return value
+
+    def call(value: Any) -> Any:
+        if isinstance(value.get("function"), dict):
+            return value | {"function": call(value["function"])}
+        return value | {"arguments": strings(value["arguments"])} if "arguments" in value else value
+
+    copy = dict(message)
+    if len(message) > 2 or "content" not in message:
+        reasonings: dict[str, str] = {}
+        for key in _REASONING_KEYS:
+            if isinstance(reasoning := message.get(key), str):
+                if reasoning not in reasonings:
+                    reasonings[reasoning] = change(index, "reasoning", reasoning)
+                copy[key] = reasonings[reasoning]
+    content = message.get("content")
+    if isinstance(content, list):
+        copy["content"] = [part(one) for one in content]
+    elif content is not None:
+        copy["content"] = change(index, "content", content) if isinstance(content, str) else strings(content)
+    if "tool_calls" in message:
+        copy["tool_calls"] = [call(one) for one in message["tool_calls"]]
+    return copy
+
+
+def _read_marks(marked: str, text: str, opening: str, middle: str, closing: str) -> list[Place] | None:
+    """None if the marks changed what the template did."""
+    pieces = re.split(f"{opening}([0-9]+){middle}([^{opening}{closing}]*){closing}", marked)
+    numbers = pieces[1::3]
+    del pieces[1::3]
+    if "".join(pieces) != text:
+        return None
+    places, end = [], 0
+    for number, before, own in zip(numbers, pieces[::2], pieces[1::2], strict=False):
+        start = end + len(before)
+        end = start + len(own)
+        places.append(Place(int(number), start, end))
+    return places
+
+
+def _search(text: str, fields: list[Field], stretches: list[Stretch]) -> list[Place]:
+    """For a template that reads the content too closely to be marked: each stretch where it next occurs."""
+    places, done = [], 0
+    for index, (field, start, end) in enumerate(stretches):
+        if fields[field].kind != "arguments" and (found := text.find(fields[field].text[start:end], done)) >= 0:
+            done = found + end - start
+            places.append(Place(index, found, done))
+    return places

@@ -1,0 +1,91 @@
+"""What became of each message's content: its spans in the rendering, and what the template dropped or changed."""
+
+from collections import defaultdict
+from os.path import commonprefix
+
+from tokenloupe.chat.attribution import Attribution, Field, Place
+from tokenloupe.chat.trace import Flag
+from tokenloupe.inputs.conversations import Message
+from tokenloupe.text import quoted
+
+OwnSpan = tuple[int, int, int]
+"""A message's index, a start and an end."""
+
+
+def follow_contents(messages: list[Message], text: str, found: Attribution) -> tuple[list[OwnSpan], list[Flag]]:
+    places: dict[int, list[Place]] = defaultdict(list)
+    stretches: dict[int, list[int]] = defaultdict(list)
+    for place in found.places:
+        places[found.stretches[place.stretch].field].append(place)
+    for index, stretch in enumerate(found.stretches):
+        stretches[stretch.field].append(index)
+
+    spans: list[OwnSpan] = []
+    flags = []
+    for index, field in enumerate(found.fields):
+        widened = [_widened(text, field.text, found, place) for place in places[index]]
+        spans += [(field.message, start, end) for start, end in widened]
+        if not stretches[index] or field.kind == "arguments":
+            continue
+        if whole := _whole(text, field, found, places[index]):
+            spans.append((field.message, *whole))
+            continue
+        whose = f"the {field.kind} of {message_name(messages, field.message)}"
+        placed = {place.stretch for place in places[index]}
+        missing = [found.stretches[one] for one in stretches[index] if one not in placed]
+        if not placed:
+            flags.append(Flag("content-dropped", f"The template drops {whose}.", None, field.message))
+        elif missing:
+            sentence = f"The template drops {quoted(field.text[missing[0].start : missing[0].end])} from {whose}."
+            flags.append(Flag("content-dropped", sentence, widened[0], field.message))
+        else:
+            sentence = _change(text, field, found, places[index], whose)
+            flags.append(Flag("content-changed", sentence, (widened[0][0], widened[-1][1]), field.message))
+    return spans, sorted(flags + _dropped_calls(messages, text), key=lambda flag: flag.message or 0)
+
+
+def message_name(messages: list[Message], index: int) -> str:
+    return f"message {index + 1:,} ({quoted(messages[index]['role'])})"
+
+
+def _whole(text: str, field: Field, found: Attribution, places: list[Place]) -> tuple[int, int] | None:
+    """Where the field stands exactly as it was written."""
+    for place in places:
+        start = place.start - found.stretches[place.stretch].start
+        if start >= 0 and text.startswith(field.text, start):
+            return start, start + len(field.text)
+    return None
+
+
+def _widened(text: str, content: str, found: Attribution, place: Place) -> tuple[int, int]:
+    """With as much of the whitespace around the stretch as came through."""
+    _, first, last = found.stretches[place.stretch]
+    _, start, end = place
+    while first and start and content[first - 1].isspace() and content[first - 1] == text[start - 1]:
+        first, start = first - 1, start - 1
+    while last < len(content) and content[last].isspace() and content[last] == text[end : end + 1]:
+        last, end = last + 1, end + 1
+    return start, end
+
+
+def _change(text: str, field: Field, found: Attribution, places: list[Place], whose: str) -> str:
+    for place in places:
+        _, start, end = found.stretches[place.stretch]
+        written, rendered = field.text[start:end], text[place.start : place.end]
+        if written != rendered:
+            same = max(len(commonprefix([written, rendered])) - 10, 0)
+            return f"The template changes {whose}: {quoted(written[same:])} becomes {quoted(rendered[same:])}."
+    if field.text.strip() in text[max(places[0].start - len(field.text), 0) : places[-1].end + len(field.text)]:
+        return f"The template trims the whitespace around {whose}."
+    return f"The template rewrites the tags, or the whitespace around them, in {whose}."
+
+
+def _dropped_calls(messages: list[Message], text: str) -> list[Flag]:
+    flags = []
+    for index, message in enumerate(messages):
+        for call in message.get("tool_calls", ()):
+            function = call["function"] if isinstance(call.get("function"), dict) else call
+            if isinstance(name := function.get("name"), str) and name not in text:
+                sentence = f"The template drops the call of {quoted(name)} in {message_name(messages, index)}."
+                flags.append(Flag("content-dropped", sentence, None, index))
+    return flags
