@@ -10,9 +10,10 @@ from tests.needs import hub
 from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
-from tokenloupe.doctor.apply_fixes import apply_patch, edit_as_patch, fix_rules, pipeline_json
+from tokenloupe.doctor.apply_fixes import edit_as_patch, fix_rules, pipeline_json
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.rules import RULES
+from tokenloupe.editing import apply_patch
 
 FAULTS = {
     path.stem: json.loads(path.read_bytes())

@@ -13,7 +13,7 @@ from tokenloupe.config.source import Source
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.doctor.apply_fixes import apply_change, fix_rules, grade_fixes
 from tokenloupe.doctor.examine import examine
-from tokenloupe.doctor.operations import put
+from tokenloupe.editing.operations import put
 from tokenloupe.render.panels.findings import fix_lines
 
 SPLIT = {"type": "WhitespaceSplit"}

@@ -9,9 +9,9 @@ import pytest
 from tests.builders import bpe, library, source
 from tests.slips import SLIPS, healthy
 from tokenloupe.config.source import Source
-from tokenloupe.doctor.apply_fixes import apply_patch
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.numbering import Claims, plans_for
+from tokenloupe.editing import apply_patch
 
 SEEDS = range(20 if os.environ.get("THOROUGH") else 1)
 

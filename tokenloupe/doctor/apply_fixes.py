@@ -3,9 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-
-import jsonpatch
+from dataclasses import dataclass, field, replace
 
 from tokenloupe import workers
 from tokenloupe.analysis.diff import Diff, diff
@@ -17,9 +15,10 @@ from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Finding, Fix, Grade, Patch, Report
 from tokenloupe.doctor.grading import grade_of
-from tokenloupe.doctor.operations import put, remove
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.doctor.rules.loading import does_not_load
+from tokenloupe.editing import Edited, Edits, NoEffect, edited
+from tokenloupe.editing.operations import put, remove
 from tokenloupe.errors import Refusal
 from tokenloupe.text import quoted
 
@@ -35,6 +34,8 @@ class Changed:
     """From the original. None if that does not load, so that there is nothing to compare."""
     grade: Grade
     """Of this change alone, whatever came before it."""
+    followed: Edits = field(default_factory=dict)
+    """What was done to a model's other files to keep them in step."""
 
 
 def apply_change(
@@ -44,28 +45,32 @@ def apply_change(
     original: Source | None = None,
     cancel: workers.Cancel | None = None,
     texts: Sequence[str] = (),
+    files: Edits | None = None,
 ) -> Changed:
     """Raises `Refusal` if the result does not load.
 
     `original` is what `source` is itself a changed copy of. `texts`, such as a witness, are tried on both too.
+    `patch` and `files` are as in a `Fix`.
     """
-    changed = _compared(source, _patched(source, patch, label, cancel), texts, cancel)
+    result = _patched(source, patch, files, label, cancel)
+    changed = replace(_compared(source, result.source, texts, cancel), followed=result.followed)
+    changed = _with_notes(changed, result.notes)
     if original is None or original is source:
         return changed
     return replace(changed, diff=_diff_if_loadable(original, changed.source, texts, cancel))
 
 
 def grade_fixes(source: Source, report: Report, cancel: workers.Cancel | None = None) -> Report:
-    """The report with each fix run, and graded by what it did. A fix whose result does not load is left out."""
+    """The report with each fix run, and graded by what it did. One that cannot take effect is left out."""
     grades: dict[str, Grade | None] = {}
 
     def graded(finding: Finding) -> Iterator[Fix]:
         for fix in finding.fixes:
-            if (key := repr(fix.patch)) not in grades:
+            if (key := fix.key) not in grades:
                 witnesses = [other.witness for other in report.findings if other.witness and fix in other.fixes]
                 try:
-                    grades[key] = apply_change(source, fix.patch, cancel=cancel, texts=witnesses).grade
-                except Unloadable:
+                    grades[key] = apply_change(source, fix.patch, cancel=cancel, texts=witnesses, files=fix.files).grade
+                except (Unloadable, NoEffect):
                     grades[key] = None
                 except Refusal as refusal:
                     grades[key] = Grade(False, f"It could not be shown to be safe. {refusal}")
@@ -81,6 +86,7 @@ def fix_rules(source: Source, requests: Sequence[str]) -> Changed:
     One fix at a time, since each may move what the next one points at.
     """
     changed, witnesses = source, []
+    notes: list[str] = []
     repaired = None
     for request in dict.fromkeys(requests):
         rule, _, choice = request.partition(":")
@@ -94,15 +100,22 @@ def fix_rules(source: Source, requests: Sequence[str]) -> Changed:
                 raise Refusal(f"`{rule}` has {'no automatic fix for' if findings else 'no finding in'} this file.")
             if fixable is None or (attempt and fixable.alternatives):
                 break
-            changed = _patched(changed, _chosen(fixable, choice).patch, "fixed")
+            fix = _chosen(fixable, choice)
+            result = _patched(changed, fix.patch, fix.files, "fixed")
+            changed = result.source
+            notes += result.notes
             repaired = changed if rule == does_not_load.name else repaired
             witnesses += [fixable.witness] if fixable.witness else []
     whole = _compared(source, repaired or changed, witnesses)
     if repaired is None or repaired is changed:
-        return whole
+        return _with_notes(whole, notes)
     # What follows a repair can be run, and so is graded by itself.
     rest = _compared(repaired, changed, witnesses).grade
-    return Changed(changed, None, rest if whole.grade.safe else whole.grade)
+    return _with_notes(Changed(changed, None, rest if whole.grade.safe else whole.grade), notes)
+
+
+def _with_notes(changed: Changed, notes: Sequence[str]) -> Changed:
+    return replace(changed, grade=replace(changed.grade, reason=" ".join([changed.grade.reason, *notes])))
 
 
 def _chosen(finding: Finding, choice: str) -> Fix:
@@ -130,19 +143,10 @@ def _diff_if_loadable(
     return diff(before, after, texts, cancel)
 
 
-def _patched(source: Source, patch: Patch, label: str, cancel: workers.Cancel | None = None) -> Source:
-    data = workers.run_plain(apply_patch, source.data, patch, cancel=cancel)
-    return replace(source, name=f"{_COPY_MARKS.sub('', source.name)} ({label})", data=data, origin="made", location="")
-
-
-def apply_patch(data: bytes, patch: Patch) -> bytes:
-    """Keeps the order of keys and the file's indentation, so that a text diff shows only the change."""
-    text, document = read_document(data)
-    second_line = text.lstrip()[:200].partition("\n")[2]
-    indent = second_line[: len(second_line) - len(second_line.lstrip(" \t"))] or None
-    patched = jsonpatch.apply_patch(document, patch, in_place=True)
-    written = json.dumps(patched, ensure_ascii=False, indent=indent, separators=(",", ": " if indent else ":"))
-    return (written + "\n" * text.endswith("\n")).encode()
+def _patched(
+    source: Source, patch: Patch, files: Edits | None, label: str, cancel: workers.Cancel | None = None
+) -> Edited:
+    return edited(replace(source, name=f"{_COPY_MARKS.sub('', source.name)} ({label})"), patch, files, cancel)
 
 
 def pipeline_json(data: bytes) -> str:
@@ -150,8 +154,8 @@ def pipeline_json(data: bytes) -> str:
     return json.dumps(_pipeline(read_document(data)[1]), ensure_ascii=False, indent=2)
 
 
-def edit_as_patch(data: bytes, edited: str) -> Patch:
-    old, new = _pipeline(read_document(data)[1]), read_document(edited.encode(errors="replace"))[1]
+def edit_as_patch(data: bytes, by_hand: str) -> Patch:
+    old, new = _pipeline(read_document(data)[1]), read_document(by_hand.encode(errors="replace"))[1]
     return _changed("/model", old.pop("model"), new.pop("model")) + _changed("", old, new)
 
 

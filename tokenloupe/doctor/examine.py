@@ -48,7 +48,9 @@ def _examine_unloadable(data: bytes, problem: Unloadable) -> Report:
 def examine_loaded(loaded: Loaded) -> Report:
     examined = Examined(loaded)
     findings = [
-        _witnessed(loaded, replace(found, rule=rule.name).with_fixes([fix for fix in found.fixes if fix.patch]))
+        _witnessed(
+            loaded, replace(found, rule=rule.name).with_fixes([fix for fix in found.fixes if fix.patch or fix.files])
+        )
         for rule in RULES.values()
         if rule is not does_not_load
         for found in rule.check(examined)

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 from tokenloupe.analysis.probes import Outcome
 from tokenloupe.config.description import Description
-from tokenloupe.config.steps import Json
+from tokenloupe.editing import Edits
+from tokenloupe.editing import Patch as Patch
 from tokenloupe.pipeline.spelling import readable
 from tokenloupe.text import quoted
 
 Severity = Literal["error", "warning", "advice"]
-Patch = list[Json]
 
 SEVERITIES: dict[Severity, str] = {
     "error": (
@@ -42,9 +42,16 @@ class Grade:
 class Fix:
     summary: str
     patch: Patch
-    """A JSON Patch to the user's own document."""
+    """A JSON Patch to the tokenizer that is shown. A model's other files are kept in step with it."""
     grade: Grade | None = None
     """None until `apply_fixes.grade_fixes` has run it."""
+    files: Edits = field(default_factory=dict)
+    """Edits to a model's files, by their names."""
+
+    @property
+    def key(self) -> str:
+        """The same for fixes that do the same."""
+        return repr((self.patch, self.files))
 
     def as_json(self) -> dict[str, Any]:
         grade = self.grade and ("safe" if self.grade.safe else "unsafe")
@@ -65,6 +72,8 @@ class Finding:
     """What the library gives for the witness."""
     shown_tokens: Sequence[str] = ()
     """The outcome's tokens, with those of a byte-level model as the text that they stand for."""
+    file: str = ""
+    """The file that `pointer` is in. A rule leaves it out for the tokenizer that is shown."""
 
     @property
     def fixes(self) -> tuple[Fix, ...]:
@@ -74,7 +83,7 @@ class Finding:
         return replace(self, fix=fixes[0] if fixes else None, alternatives=tuple(fixes[1:]))
 
     def as_json(self) -> dict[str, Any]:
-        written = {name: getattr(self, name) for name in ("rule", "severity", "message", "pointer", "witness")}
+        written = {name: getattr(self, name) for name in ("rule", "severity", "message", "file", "pointer", "witness")}
         return written | {
             "fixable": self.fix is not None,
             "fixes": [fix.as_json() for fix in self.fixes],

@@ -7,7 +7,7 @@ from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Fix, Patch
 from tokenloupe.doctor.numbering import plans_for
-from tokenloupe.doctor.operations import put
+from tokenloupe.editing.operations import put
 
 
 def entry_pointer(examined: Examined, spelling: str, token_id: int) -> str:

@@ -10,7 +10,7 @@ from tokenloupe.config.vocabulary import merge_pairs, pointer_to
 from tokenloupe.doctor.numbering.claims import SMALL_SHIFT, Claims
 from tokenloupe.doctor.numbering.evidence import Order, missing_places
 from tokenloupe.doctor.numbering.plan import MOST_PLACEHOLDERS, Plan, placeholder
-from tokenloupe.doctor.operations import put
+from tokenloupe.editing.operations import put
 
 
 def plans_by_id(claims: Claims, new: list[str], fill_gaps: bool) -> list[Plan]:

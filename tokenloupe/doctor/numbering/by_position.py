@@ -9,7 +9,7 @@ from itertools import count, pairwise
 
 from tokenloupe.doctor.numbering.claims import BYTE_TOKENS, SMALL_SHIFT, Claims
 from tokenloupe.doctor.numbering.plan import MOST_PLACEHOLDERS, Plan, placeholder
-from tokenloupe.doctor.operations import put, remove
+from tokenloupe.editing.operations import put, remove
 
 Slot = int | str | None
 """A piece by its index in the file's list, a spelling that is not in that list, or a placeholder."""

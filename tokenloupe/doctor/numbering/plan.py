@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tokenloupe.doctor.findings import Patch
 from tokenloupe.doctor.numbering.claims import Claims
-from tokenloupe.doctor.operations import put
+from tokenloupe.editing.operations import put
 from tokenloupe.text import counted
 
 MOST_PLACEHOLDERS = 2000

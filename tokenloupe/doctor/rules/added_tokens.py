@@ -7,9 +7,9 @@ from tokenloupe.analysis.vocabulary.entries import is_markup, space_marks
 from tokenloupe.analysis.vocabulary.reach import ids_of_texts
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, examples, rule
-from tokenloupe.doctor.operations import put
 from tokenloupe.doctor.patches import list_as_added, numbered_fixes
 from tokenloupe.doctor.rules.ids import inserted_tokens
+from tokenloupe.editing.operations import put
 from tokenloupe.errors import LibraryError
 from tokenloupe.pipeline.pieces import WHOLE, piece_texts
 from tokenloupe.text import counted

@@ -8,8 +8,8 @@ from tokenloupe.analysis.vocabulary.entries import is_markup, missing_byte_token
 from tokenloupe.config.steps import Json
 from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, examples, rule
-from tokenloupe.doctor.operations import put
 from tokenloupe.doctor.patches import decode_bytes, numbered_fixes
+from tokenloupe.editing.operations import put
 from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import counted, quoted
 

@@ -9,8 +9,8 @@ from tokenloupe.config.hazards import Hazard
 from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, rule
-from tokenloupe.doctor.operations import drop_step, put, remove
 from tokenloupe.doctor.patches import numbered_fixes
+from tokenloupe.editing.operations import drop_step, put, remove
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.failures import as_failure
 

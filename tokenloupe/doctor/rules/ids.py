@@ -7,8 +7,8 @@ from tokenloupe.analysis.vocabulary.entries import is_markup
 from tokenloupe.config.steps import Step
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, Patch, rule
-from tokenloupe.doctor.operations import overwrite, put
 from tokenloupe.doctor.patches import entry_pointer, numbered_fixes
+from tokenloupe.editing.operations import overwrite, put
 from tokenloupe.text import counted, quoted
 
 

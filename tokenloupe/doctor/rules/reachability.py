@@ -8,8 +8,8 @@ from tokenloupe.analysis.vocabulary.reach import Cause
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS, pointer_to
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, Patch, Severity, examples, rule
-from tokenloupe.doctor.operations import put, remove
 from tokenloupe.doctor.patches import add_merges, entry_pointer, list_as_added, numbered_fixes
+from tokenloupe.editing.operations import put, remove
 from tokenloupe.text import counted
 
 # Training leaves a few dead entries in most large vocabularies.

@@ -10,7 +10,7 @@ from tokenloupe.config.assembly import assemble
 from tokenloupe.config.steps import Json
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, examples, rule
-from tokenloupe.doctor.operations import put
+from tokenloupe.editing.operations import put
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.trace import Fate

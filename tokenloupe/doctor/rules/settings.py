@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tokenloupe.analysis.corpus.length_rules import length_rules_of
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, rule
-from tokenloupe.doctor.operations import put
+from tokenloupe.editing.operations import put
 from tokenloupe.text import counted, quoted
 
 

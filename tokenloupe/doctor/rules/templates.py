@@ -9,8 +9,8 @@ from tokenloupe.config.steps import Step
 from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, Patch, rule
-from tokenloupe.doctor.operations import put
 from tokenloupe.doctor.patches import numbered_fixes
+from tokenloupe.editing.operations import put
 from tokenloupe.text import counted, quoted
 
 _START = re.compile(r"[<\[]\|?(s|bos|sos|cls|go|start|begin_of_text|startoftext)\|?[>\]]", re.IGNORECASE)

@@ -10,8 +10,8 @@ from tokenloupe.config.vocabulary import BYTE_CHARACTERS, UTF8_BYTES
 from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, Patch, examples, rule
 from tokenloupe.doctor.numbering.claims import names_unknown
-from tokenloupe.doctor.operations import put
 from tokenloupe.doctor.patches import decode_bytes, numbered_fixes
+from tokenloupe.editing.operations import put
 from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import counted, quoted
 
