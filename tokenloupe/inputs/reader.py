@@ -9,8 +9,9 @@ from typing import Any, BinaryIO, TextIO
 
 from tokenloupe import limits
 from tokenloupe.inputs import streams
-from tokenloupe.inputs.formats import delimited, doctags, grascii, json_rows, parquet, sequences, workbook
-from tokenloupe.inputs.records import Context, NeedsColumn, NeedsEncoding, Record, Unreadable
+from tokenloupe.inputs.formats import delimited, doctags, grascii, json_rows, kinds, parquet, sequences, workbook
+from tokenloupe.inputs.formats.columns import no_such_column
+from tokenloupe.inputs.records import Context, Kind, NeedsColumn, NeedsEncoding, Record, Unreadable
 from tokenloupe.inputs.streams import ENCODINGS as ENCODINGS
 from tokenloupe.inputs.streams import read_head
 
@@ -45,12 +46,17 @@ FORMATS = {
     "genbank": Format("GenBank", sequences.read_genbank, sequences.is_genbank),
     "jsonl": Format("JSON Lines", json_rows.read_json_lines, json_rows.is_json_lines),
     "json": Format("JSON", json_rows.read_json, json_rows.is_json, in_pastes=False),
+    "chat": Format("Conversations", json_rows.read_structured, kinds.is_chat),
+    "words": Format("Pre-split words", json_rows.read_structured),
     "csv": Format("CSV or TSV", delimited.read_csv, delimited.is_csv, keeps_line_ends=True),
     "xlsx": Format("Excel workbook", workbook.read_workbook, signature=b"PK\3\4"),
     "parquet": Format("Parquet", parquet.read_parquet, signature=b"PAR1"),
     "doctags": Format("DocTags", doctags.read_tables, doctags.is_doctags),
     "grascii": Format("Grascii dictionary", grascii.read_dictionary, grascii.is_dictionary),
 }
+_KINDS: dict[str, Kind] = {"chat": "chat", "words": "words"}
+"""These say what the records are. They can come in any of the formats that have columns."""
+_WITH_COLUMNS = ("jsonl", "json", "csv", "xlsx", "parquet")
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,9 @@ class Reading:
     prepare: tuple[str, ...] = ()
     encoding: str | None = None
     """A codec's name. Without one it is UTF-8, and a byte-order mark overrides either."""
+    labels: str | None = None
+    """The column with a label for each word, or with spans of characters."""
+    group_by: str | None = None
 
 
 AS_GIVEN = Reading()
@@ -117,6 +126,9 @@ class Reader:
             raise NoRecords("This file is empty.")
         self.context = context_of(self._start, name, reading.column, self._codec)
         self.format = self._format(reading.read_as, otherwise)
+        self.context.kind = _KINDS.get(reading.read_as) or _KINDS.get(self.format)
+        asked = {"labels": reading.labels, "group": reading.group_by}
+        self.context.asked = {role: column for role, column in asked.items() if column is not None}
         if self._compression:
             self.context.remarks.append(f"Unpacked from {self._compression.title}.")
         if self._codec != "utf-8" and not FORMATS[self.format].signature:
@@ -132,11 +144,16 @@ class Reader:
                 if not self.context.left_out:
                     raise NoRecords(message)
                 raise (NeedsColumn if self.context.columns else Unreadable)(message)
+            if missing := self.context.asked.keys() - self.context.beside.keys():
+                raise no_such_column(min(missing), self.context)
             yield first
             yield from records
 
     def _format(self, asked: str, otherwise: str) -> str:
         container = container_of(self._start)
+        if asked in _KINDS:
+            found = container or detect(self.context, pasted=False) or asked
+            asked = found if found in _WITH_COLUMNS else asked
         if container and asked not in ("auto", container):
             raise Unreadable(f"This is no {FORMATS[asked].title} file. Read it as {FORMATS[container].title}.")
         format = asked if asked != "auto" else container or detect(self.context, pasted=False) or otherwise

@@ -7,7 +7,7 @@ from itertools import chain
 from tokenloupe import limits
 from tokenloupe.arrays import Strings
 from tokenloupe.inputs.reader import Reader, Reading, container_of, context_of, detect
-from tokenloupe.inputs.records import has_surrogate, without_surrogates
+from tokenloupe.inputs.records import Kind, has_surrogate, without_surrogates
 from tokenloupe.inputs.streams import HEAD_BYTES, compression_of, read_head
 
 _HALF_PAIR = (
@@ -42,6 +42,10 @@ class RecordSet:
     notes: list[str]
     problems: dict[int, str] = field(default_factory=dict)
     """Why the library cannot be given a record, whose text here is a stand-in."""
+    kind: Kind = "text"
+    """For `chat` each text is for `parse_conversation`, and for `words` it is for `parse_words`."""
+    labels: Strings | None = None
+    """Each record's cell of `Reading.labels`, for `label_trace`."""
 
     def find(self, query: str, current: int) -> int | None:
         """The record with this name; else with this number; else the next whose name holds the query."""
@@ -58,6 +62,7 @@ def collect(file: DataFile, reading: Reading) -> RecordSet:
     reader = file.reader(reading)
     names: list[str] = []
     texts: list[str] = []
+    labels: list[str] = []
     too_long = {}
     problems = {}
     held = 0
@@ -75,6 +80,9 @@ def collect(file: DataFile, reading: Reading) -> RecordSet:
         names.append(name)
         texts.append(text)
         held += len(name) + len(text)
+        if reading.labels is not None:
+            labels.append(record.details.labels or "")
+            held += len(labels[-1])
     context = reader.context
     return RecordSet(
         reader.format,
@@ -85,6 +93,8 @@ def collect(file: DataFile, reading: Reading) -> RecordSet:
         context.columns,
         context.notes,
         problems,
+        context.kind or "text",
+        Strings.of(labels) if labels else None,
     )
 
 

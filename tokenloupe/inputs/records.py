@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tokenloupe.errors import Refusal
 
@@ -10,9 +10,29 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _NAMED_PLACES = 5
 
 
+Kind = Literal["text", "chat", "words"]
+"""The text of a conversation, or of pre-split words, is their JSON."""
+
+
+class Details(NamedTuple):
+    kind: Kind = "text"
+    labels: str | None = None
+    """The cell of the column of labels, as text."""
+    group: str | None = None
+    original: str | None = None
+    """JSON can spell half of a UTF-16 pair, which nothing can show or encode. The record's text has U+FFFD for each."""
+
+
+PLAIN = Details()
+
+
 class Record(NamedTuple):
     name: str
     text: str
+
+    @property
+    def details(self) -> Details:
+        return PLAIN
 
     @property
     def written(self) -> str:
@@ -20,14 +40,18 @@ class Record(NamedTuple):
         return self.text
 
 
-class SurrogateRecord(Record):
-    """JSON can spell half of a UTF-16 pair, which nothing can show or encode. `text` has U+FFFD for each."""
+class _DetailedRecord(Record):
+    """Apart, so that millions of plain records stay two fields."""
 
-    original: str
+    held: Details
+
+    @property
+    def details(self) -> Details:
+        return self.held
 
     @property
     def written(self) -> str:
-        return self.original
+        return self.held.original or self.text
 
 
 def without_surrogates(text: str) -> str:
@@ -42,15 +66,11 @@ def has_surrogate(text: str) -> bool:
         return True
 
 
-def renamed(record: Record, name: str) -> Record:
-    if record.written is record.text:
-        return Record(name, record.text)
-    return surrogate_record(name, record.written)
-
-
-def surrogate_record(name: str, original: str) -> Record:
-    record = SurrogateRecord(name, without_surrogates(original))
-    record.original = original
+def detailed(name: str, text: str, details: Details) -> Record:
+    if details == PLAIN:
+        return Record(name, text)
+    record = _DetailedRecord(name, text)
+    record.held = details
     return record
 
 
@@ -85,6 +105,14 @@ class Context:
     column: str | None = None
     """The column asked for. A reader of tables leaves the one that it used."""
     columns: list[str] = field(default_factory=list)
+    kind: Kind | None = None
+    """As asked for, or as the first cell that shows it says."""
+    is_guess: bool = False
+    """Whether the column was chosen for a name such as `tokens`, which may as well hold a count."""
+    asked: dict[str, str] = field(default_factory=dict)
+    """The further columns that were asked for, as `labels` and `group`."""
+    beside: dict[str, int] = field(default_factory=dict)
+    """Those, and the ones that go with a conversation, by their places in `columns`."""
     remarks: list[str] = field(default_factory=list)
     tallies: dict[str, Tally] = field(default_factory=dict)
     left_out: int = 0

@@ -5,17 +5,20 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from tokenloupe.inputs.reader import FORMATS, NoRecords, Reader, Reading, suffix_of
-from tokenloupe.inputs.records import Context, Record, Tally, Unreadable, renamed, without_surrogates
+from tokenloupe.inputs.records import Context, Record, Tally, Unreadable, detailed, without_surrogates
 from tokenloupe.text import counted, named
 
 _DATA_SUFFIX = re.compile(r"\.(jsonl?|ndjson|[ct]sv|xlsx|parquet|f(ast)?[aq]|fna|faa|fas|a[23]m|gb(k|ff)?|gpff)")
 # What describes a data set, and lies beside its shards.
 _COMPANION = re.compile(r"(readme|licen[sc]e)(\..*)?|(dataset_(infos?|dict)|state)\.json|_success|~\$.*", re.IGNORECASE)
 _MOST_REMARKS = 12
+BY_FILE = ":file"
+"""As the column to group by, this makes each file a group."""
 
 
 def is_several(path: str) -> bool:
@@ -37,7 +40,8 @@ class Shards:
         self.context = Context()
         self.format = otherwise
         self.bytes_read = 0
-        self._reading, self._otherwise = reading, otherwise
+        self._by_file = reading.group_by == BY_FILE
+        self._reading, self._otherwise = replace(reading, group_by=None) if self._by_file else reading, otherwise
         self._paths = self._in_folder(Path(place)) if Path(place).is_dir() else _matching(place)
         if not self._paths:
             raise Unreadable(f"There is no file to read in {named(place)}.")
@@ -72,7 +76,8 @@ class Shards:
         before = self.bytes_read
         for record in reader:
             self.bytes_read = before + reader.bytes_read
-            yield renamed(record, f"{name}: {record.name}")
+            details = record.details._replace(group=name) if self._by_file else record.details
+            yield detailed(f"{name}: {record.name}", record.text, details)
         self.format = reader.format
         self._formats[reader.format] += 1
         self.context.left_out += reader.context.left_out

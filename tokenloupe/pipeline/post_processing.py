@@ -78,12 +78,12 @@ def _post_process(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options:
     return PostProcessed(rows, window, len(windows))
 
 
-def post_processing_problem(loaded: Loaded, count: int) -> str | None:
-    """Why the file's settings cannot post-process any text of so many tokens, or None if they can."""
+def post_processing_problem(loaded: Loaded, count: int, options: Options = AS_IN_FILE) -> str | None:
+    """Why the settings cannot post-process any text of so many tokens, or None if they can."""
     stand_in = Encoded(assemble(_STAND_IN_MODEL), "a" * count, [])
     tokens = Tokens(stand_in.ids, Strings.of(stand_in.spellings), *stand_in.offsets.T)
     try:
-        post_process(loaded, tokens, [stand_in], AS_IN_FILE)
+        post_process(loaded, tokens, [stand_in], options)
     except PostProcessingFailed as failure:
         return str(failure)
     return None

@@ -14,6 +14,7 @@ from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError
 from tokenloupe.inputs.records import without_surrogates
 from tokenloupe.pipeline.fates import trace_own, trace_records
+from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.trace import TROUBLE, Fate, Trace
 
 LISTED_STRING_LENGTH = 30
@@ -44,9 +45,9 @@ class Counts:
             self.strings[fate].update(part.strings[fate])
 
 
-def count_batch(loaded: Loaded, texts: Strings, use_table: bool = True) -> Counts:
+def count_batch(loaded: Loaded, texts: Strings, use_table: bool = True, options: Options = AS_IN_FILE) -> Counts:
     table = lookup_table(loaded) if use_table else None
-    length_rules = length_rules_of(loaded)
+    length_rules = length_rules_of(loaded, options)
     outside = table.rows_outside(texts) if table else np.ones(len(texts), bool)
     lengths = np.diff(texts.bounds)
     too_long = outside & (lengths > limits.RECORD_CHARACTERS)

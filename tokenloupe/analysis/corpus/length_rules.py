@@ -8,7 +8,7 @@ from tokenloupe.arrays import Array
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.failures import fixed_length
-from tokenloupe.pipeline.options import AS_IN_FILE
+from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.post_processing import make_post_processor, post_processing_problem
 
 
@@ -40,26 +40,26 @@ class LengthRules:
         return {}
 
 
-def length_rules_of(loaded: Loaded) -> LengthRules:
+def length_rules_of(loaded: Loaded, options: Options = AS_IN_FILE) -> LengthRules:
     def build() -> LengthRules:
-        truncation = loaded.description.truncation
+        truncation = options.truncation(loaded.description)
         try:
             with library_call():
-                inserted = make_post_processor(loaded, AS_IN_FILE).num_special_tokens_to_add(False)
+                inserted = make_post_processor(loaded, options).num_special_tokens_to_add(False)
         except LibraryError:
             inserted = 0
         max_length = truncation["max_length"] if truncation else None
         # Lengths such as 10^30 are how some files say "never".
         long = min(max_length or 0, 100_000) + 1
         cuts_left = bool(truncation and truncation["direction"] == "Left")
-        padded = fixed_length(loaded.description.padding)
+        padded = fixed_length(options.padding(loaded.description))
         return LengthRules(
-            inserted,
+            inserted if options.special_tokens else 0,
             max_length and min(max_length, 2**62),
             padded,
             cuts_left,
-            post_processing_problem(loaded, 0),
-            post_processing_problem(loaded, long),
+            post_processing_problem(loaded, 0, options),
+            post_processing_problem(loaded, long, options),
         )
 
-    return loaded.derived("length rules", build)
+    return loaded.derived(("length rules", options), build)

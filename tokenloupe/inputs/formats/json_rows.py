@@ -6,7 +6,18 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from tokenloupe.inputs.formats.columns import SAMPLED_ROWS, ask, choose, labels_of, record_of, text_columns, unclear
+from tokenloupe.inputs.conversations import is_conversation
+from tokenloupe.inputs.formats import kinds
+from tokenloupe.inputs.formats.columns import (
+    SAMPLED_ROWS,
+    ask,
+    candidates,
+    choose,
+    labels_of,
+    record_of,
+    text_columns,
+    unclear,
+)
 from tokenloupe.inputs.formats.doctags import TAG_NAMES
 from tokenloupe.inputs.formats.json_values import JsonValues
 from tokenloupe.inputs.records import Context, Record, without_surrogates
@@ -14,6 +25,7 @@ from tokenloupe.text import named
 
 _ARRAY = re.compile(r"""\s*\[\s*(\{\s*"(?:[^"\\\n]|\\.){0,200}"\s*:|"(?:[^"\\\n]|\\.){0,2000}"\s*,\s*")""")
 _TAG_LIST = re.compile(rf"""\s*\[\s*("<?({"|".join(TAG_NAMES)})>?"\s*[,\]]\s*){{2}}""")
+_STARTS_AS_JSON = re.compile(r'[\s\[{]*[\[{]\s*["\]]')
 _SEARCHED_ROWS = 10_000
 _NOT_JSON = object()
 
@@ -70,7 +82,7 @@ def read_json_lines(file: TextIO, context: Context) -> Iterator[Record]:
 def read_json(file: TextIO, context: Context) -> Iterator[Record]:
     values = JsonValues(file)
     if values.peek() == "[":
-        yield from _records(_numbered(values.items()), context)
+        yield from _records(_numbered(_rows_in_array(values.items(), context)), context)
         if values.peek():
             raise values.refusal("More follows the array")
         return
@@ -82,6 +94,24 @@ def read_json(file: TextIO, context: Context) -> Iterator[Record]:
         yield from _records(_numbered(chain([first], rest)), context)
 
 
+def read_structured(file: TextIO, context: Context) -> Iterator[Record]:
+    """Conversations or words in a file of no other format: JSON, or else one record to a line."""
+    first, *rest = _first_lines(context) or [context.next_line]
+    if rest and isinstance(_parsed(first), list | dict):
+        return read_json_lines(file, context)
+    if context.kind == "chat" or _STARTS_AS_JSON.match(context.head + context.next_line):
+        return read_json(file, context)
+    return (record_of(context, number, f"line {number}", line) for number, line in enumerate(file, 1) if line.strip())
+
+
+def _rows_in_array(items: Iterator[Any], context: Context) -> Iterable[Any]:
+    """An array of messages, or of what was said to be words, is one row."""
+    first = list(islice(items, 1))
+    is_words = context.kind == "words" and all(isinstance(item, str) for item in first)
+    is_one = is_words or (context.column is None and is_conversation(first))
+    return [[*first, *items]] if is_one else chain(first, items)
+
+
 def _numbered(values: Iterable[Any]) -> _Rows:
     return ((None, value) for value in values)
 
@@ -91,6 +121,11 @@ def _records_in(document: dict[str, Any], context: Context) -> Iterator[Record]:
     names = list(document)
     lists = {name: value for name, value in document.items() if isinstance(value, list) and value}
     tables = {name: value for name, value in lists.items() if isinstance(value[0], dict)}
+    found = [document[names[index]] for index in candidates(names, context)]
+    is_words = context.kind == "words" or (context.column or "").casefold() in kinds.COLUMNS["words"]
+    is_words |= context.column is None and not text_columns(names, None)
+    if any(is_conversation(cell) or (is_words and kinds.kind_of(cell) == "words") for cell in found):
+        return _records(_numbered([document]), context)
     is_column = bool(text_columns([name for name in names if name not in tables], context.column))
     if tables and not is_column:
         return _records_in_lists(tables, context)
@@ -99,12 +134,18 @@ def _records_in(document: dict[str, Any], context: Context) -> Iterator[Record]:
     if not document:
         return iter(())
     text, name = (None if index is None else document[names[index]] for index in choose(names, context))
-    if isinstance(text, list):
-        text, name = dict(enumerate(text)), dict(enumerate(name)) if isinstance(name, list) else None
-    if not isinstance(text, dict):
-        return iter([record_of(context, 1, name, text)])
-    name = name if isinstance(name, dict) else {}
-    return (record_of(context, number, name.get(key), text[key]) for number, key in enumerate(text, 1))
+    beside = {role: document[names[index]] for role, index in context.beside.items()}
+    if not isinstance(text, list | dict):
+        return iter([record_of(context, 1, name, text, None, beside)])
+    name, columns = _by_key(name), {role: _by_key(column) for role, column in beside.items()}
+    return (
+        record_of(context, number, name.get(key), cell, None, {role: columns[role].get(key) for role in columns})
+        for number, (key, cell) in enumerate(_by_key(text).items(), 1)
+    )
+
+
+def _by_key(column: Any) -> dict:
+    return dict(enumerate(column)) if isinstance(column, list) else column if isinstance(column, dict) else {}
 
 
 def _records_in_lists(tables: dict[str, list], context: Context) -> Iterator[Record]:
@@ -140,7 +181,8 @@ def _fields(rows: _Rows) -> list[str]:
 def _records(rows: _Rows, context: Context) -> Iterator[Record]:
     rows = iter(rows)
     sample = list(islice(rows, SAMPLED_ROWS))
-    if context.column is not None and not text_columns(_fields(sample), context.column):
+    wanted = [column for column in (context.column, *context.asked.values()) if column is not None]
+    if not all(text_columns(_fields(sample), column) for column in wanted):
         sample += islice(rows, _SEARCHED_ROWS)
     fields = _fields(sample)
     text, name = (None if index is None else fields[index] for index in choose(fields, context)) if fields else ("", "")
@@ -148,6 +190,7 @@ def _records(rows: _Rows, context: Context) -> Iterator[Record]:
         if row is _NOT_JSON:
             context.leave_out("Lines that are not JSON, or are cut off", f"line {line:,}")
         elif fields and isinstance(row, dict):
-            yield record_of(context, number, row.get(name), row.get(text), line)
+            beside = {role: row.get(fields[at]) for role, at in context.beside.items()} if context.beside else None
+            yield record_of(context, number, row.get(name), row.get(text), line, beside)
         else:
             yield record_of(context, number, None, row, line)

@@ -90,4 +90,5 @@ def read_rows(header: Row, rows: Iterable[tuple[int, list[str]]], context: Conte
             continue
         if size < width and not ragged:
             context.count("Rows with fewer cells than the header", f"line {line:,}")
-        yield record_of(context, number, cells[name] if name is not None and name < size else None, cell, line)
+        beside = {role: cells[at] for role, at in context.beside.items() if at < size} if context.beside else None
+        yield record_of(context, number, cells[name] if name is not None and name < size else None, cell, line, beside)
