@@ -18,7 +18,7 @@ from tokenloupe.config.load_errors import NotATokenizer
 from tokenloupe.config.model_facts import Embedding, ModelFacts
 from tokenloupe.config.steps import Json
 from tokenloupe.errors import Refusal
-from tokenloupe.text import quoted
+from tokenloupe.text import counted, quoted
 
 _EMBEDDING = "token_embd.weight"
 _ROLES = by_role(bos="bos", eos="eos", pad="padding", unk="unknown", sep="seperator", mask="mask")
@@ -67,27 +67,36 @@ def _listed_merges(vocabulary: Vocabulary, answers: Mapping[str, str]) -> _Built
     else:
         stages = {"normalizer": [parts.MARK_SPACES], "pre_tokenizer": splits}
         stages["decoder"] = parts.unmark_spaces(byte_fallback=True, prefixed=False)
+    merges, broken = _merges(vocabulary)
     document = parts.document(
-        model | {"vocab": vocabulary.ids, "merges": _merges(vocabulary)},
+        model | {"vocab": vocabulary.ids, "merges": merges},
         vocabulary.added_tokens(),
         post_processor=_template(vocabulary, start=family.adds_start, end=False),
         **stages,
     )
-    return document, (f"The pre-tokenizer is llama.cpp's {quoted(name)}{', as you chose' if answer else ''}.",)
+    remarks = [f"The pre-tokenizer is llama.cpp's {quoted(name)}{', as you chose' if answer else ''}."]
+    if broken:
+        remarks.append(
+            f"Left out: {counted(len(broken), 'merge')} of tokens that the vocabulary lacks, such as"
+            f" {quoted(broken[0])}. llama.cpp may give other ids where one applies."
+        )
+    return document, tuple(remarks)
 
 
-def _merges(vocabulary: Vocabulary) -> list[tuple[str, str]]:
+def _merges(vocabulary: Vocabulary) -> tuple[list[tuple[str, str]], list[str]]:
+    """Those that `tokenizers` accepts, and the others."""
     if (lines := vocabulary.setting("merges", list[str])) is None:
         raise NotATokenizer(f"{vocabulary.name} has a BPE vocabulary without `tokenizer.ggml.merges`.")
-    ids, merges = vocabulary.ids, []
+    ids, merges, broken = vocabulary.ids, [], []
     # Of a merge that is listed twice, llama.cpp keeps the first rank and `tokenizers` the last.
     for line in dict.fromkeys(lines):
         cut = line.find(" ", 1)
         left, right = line[:cut], line[cut + 1 :]
-        if cut < 0 or left not in ids or right not in ids or left + right not in ids:
-            raise NotATokenizer(f"{vocabulary.name} has the merge {quoted(line)}, but not the tokens that it needs.")
-        merges.append((left, right))
-    return merges
+        if cut > 0 and left in ids and right in ids and left + right in ids:
+            merges.append((left, right))
+        else:
+            broken.append(line)
+    return merges, broken
 
 
 def _scored_merges(vocabulary: Vocabulary, answers: Mapping[str, str]) -> _Built:

@@ -25,19 +25,20 @@ class Header:
 
 def gguf_head(stream: IO[bytes], name: str = "") -> bytes:
     """The header alone, which converts as the whole file would. At most a megabyte more is read."""
-    reader = _Reader(stream, name)
+    reader = _Reader(stream, name, skim=True)
     reader.header()
     return bytes(reader.data[: reader.at])
 
 
 def read_header(stream: IO[bytes], name: str) -> Header:
-    return _Reader(stream, name).header()
+    return _Reader(stream, name, skim=False).header()
 
 
 class _Reader:
-    """`gguf.GGUFReader` maps the whole file, and takes 25 times as long."""
+    """`gguf.GGUFReader` is slow, and needs the whole file. Skimming passes over what is in arrays."""
 
-    def __init__(self, stream: IO[bytes], name: str) -> None:
+    def __init__(self, stream: IO[bytes], name: str, skim: bool) -> None:
+        self._skim = skim
         self._stream, self._name = stream, named(name) if name else "This file"
         self._order = "<"
         self.data, self.at = bytearray(), 0
@@ -59,14 +60,18 @@ class _Reader:
         [kind] = self._numbers("I")
         if kind != _ARRAY:
             return self._values(kind, 1)[0]
-        return self._values(*self._numbers("IQ"))
+        kind, count = self._numbers("IQ")
+        return self._values(kind, count, keep=not self._skim)
 
-    def _values(self, kind: int, count: int) -> list[Any]:
+    def _values(self, kind: int, count: int, keep: bool = True) -> list[Any]:
         if kind == _STRING:
-            return self._strings(count)
+            return self._strings(count, keep)
         if kind not in _NUMBERS:
             raise self._damaged(f"a value has the type {kind}, which llama.cpp does not read")
-        return list(self._numbers(_NUMBERS[kind], count))
+        if keep:
+            return list(self._numbers(_NUMBERS[kind], count))
+        self._pass(_NUMBERS[kind], count)
+        return []
 
     def _shape(self) -> tuple[int, ...]:
         [dimensions] = self._numbers("I")
@@ -78,11 +83,14 @@ class _Reader:
 
     def _numbers(self, codes: str, count: int = 1) -> tuple[Any, ...]:
         start = self.at
-        self.at += struct.calcsize(self._order + codes) * count
-        self._fill(self.at)
+        self._pass(codes, count)
         return struct.unpack_from(f"{self._order}{count}{codes}", self.data, start)
 
-    def _strings(self, count: int) -> list[str]:
+    def _pass(self, codes: str, count: int) -> None:
+        self.at += struct.calcsize(self._order + codes) * count
+        self._fill(self.at)
+
+    def _strings(self, count: int, keep: bool = True) -> list[str]:
         self._fill(self.at + 8 * count)  # Refuses an absurd count at once.
         length_at = struct.Struct(self._order + "Q").unpack_from
         data, end, filled, strings = self.data, self.at, 0, []
@@ -93,7 +101,8 @@ class _Reader:
             end = start + length_at(data, end)[0]
             if end > filled:
                 filled = self._fill(end)
-            strings.append(data[start:end].decode("utf-8", "backslashreplace"))
+            if keep:
+                strings.append(data[start:end].decode("utf-8", "backslashreplace"))
         self.at = end
         return strings
 

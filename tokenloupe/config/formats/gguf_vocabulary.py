@@ -5,11 +5,9 @@ from typing import Any
 
 import msgspec
 
-from tokenloupe import limits
 from tokenloupe.config.formats import parts
 from tokenloupe.config.load_errors import NotATokenizer
 from tokenloupe.config.steps import Json
-from tokenloupe.errors import Refusal
 from tokenloupe.text import named
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
@@ -52,8 +50,7 @@ class Vocabulary:
         if self.model in ("none", "no_vocab") or not (tokens := self.setting("tokens", list[str])):
             advice = " It is a later part of a split model: open the first." if metadata.get("split.no") else ""
             raise NotATokenizer(f"{self.name} is a GGUF file with no tokenizer in it.{advice}")
-        if (longest := max(map(len, tokens))) > limits.PIECE_CHARACTERS:
-            raise Refusal(limits.piece_too_long(self.name, longest))
+        parts.check_lengths(name, tokens)
         self.tokens: list[str] = [token or f"[EMPTY_{token_id}]" for token_id, token in enumerate(tokens)]
         self.types: list[int] = self.column("token_type", list[int], NORMAL)
         self.ids = {token: token_id for token_id, token in enumerate(self.tokens)}

@@ -1,8 +1,11 @@
 """The parts of a tokenizer.json that several formats need, as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Sized
 
+from tokenloupe import limits
 from tokenloupe.config.steps import SEQUENCE_KEYS, Json
+from tokenloupe.errors import Refusal
+from tokenloupe.text import named
 
 SPACE_MARK = "▁"
 MARK_SPACES: Json = {"type": "Replace", "pattern": {"String": " "}, "content": SPACE_MARK}
@@ -16,6 +19,12 @@ def document(model: Json, added_tokens: Sequence[Json] = (), **stages: Sequence[
         steps = stages.get(stage, ())
         written[stage] = {"type": "Sequence", key: steps} if len(steps) > 1 else next(iter(steps), None)
     return written | {"model": model}
+
+
+def check_lengths(name: str, tokens: Iterable[Sized]) -> None:
+    """The work of finding a token's merges grows with the square of its length."""
+    if (longest := max(map(len, tokens), default=0)) > limits.PIECE_CHARACTERS:
+        raise Refusal(limits.piece_too_long(named(name), longest))
 
 
 def added_token(token_id: int, content: str, special: bool = True) -> Json:

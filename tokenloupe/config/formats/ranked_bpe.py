@@ -30,9 +30,12 @@ class RankedBpe:
         converter = library_converters().TikTokenConverter()
         converter.load_tiktoken_bpe = lambda _path: self.ranks
         vocabulary, merges = converter.extract_vocab_merges_from_model("")
+        # Of two names for one id, a tokenizer.json can hold only one. The first is kept.
+        names = {token_id: name for name, token_id in reversed(list(self.special_tokens.items()))}
+        special = {names[token_id]: token_id for token_id in sorted(names)}
+        matched = special if match_special_tokens else {}
         # An added token keeps its id only if the model has it too.
-        vocabulary = dict(sorted({**vocabulary, **self.special_tokens}.items(), key=lambda entry: entry[1]))
-        matched = self.special_tokens if match_special_tokens else {}
+        vocabulary = dict(sorted({**special, **vocabulary, **matched}.items(), key=lambda entry: entry[1]))
         return parts.document(
             {"type": "BPE", "ignore_merges": True, "vocab": vocabulary, "merges": merges},
             [parts.added_token(token_id, content) for content, token_id in matched.items()],

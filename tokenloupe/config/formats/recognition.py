@@ -38,7 +38,9 @@ class Format:
 
 def recognise(names_and_heads: Mapping[str, bytes]) -> Format | None:
     """`HEAD_BYTES` of each file are enough. A tokenizer.json is no other format, and is passed over."""
-    heads = {name: names_and_heads[name][:HEAD_BYTES] for name in sorted(names_and_heads)}
+    # A vision model's projector is a GGUF file too, with no tokenizer.
+    names = sorted(names_and_heads, key=lambda name: ("mmproj" in name.lower(), name))
+    heads = {name: names_and_heads[name][:HEAD_BYTES] for name in names}
     for kind, fits in _BY_CONTENT.items():
         for name, head in heads.items():
             if fits(head):

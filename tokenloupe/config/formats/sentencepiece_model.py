@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from sentencepiece import SentencePieceProcessor
 from sentencepiece.sentencepiece_model_pb2 import ModelProto, TrainerSpec  # type: ignore[attr-defined]
 
-from tokenloupe import limits
 from tokenloupe.config.formats import parts, scored_pieces
 from tokenloupe.config.formats.results import Draft, Encoder, by_role
 from tokenloupe.config.load_errors import NotATokenizer
@@ -92,5 +91,4 @@ def _check(name: str, proto: ModelProto) -> None:
     for token_id, piece in enumerate(proto.pieces):
         if not isinstance(piece.piece, str):
             raise NotATokenizer(f"{named(name)} is damaged: piece {token_id:,} is not UTF-8 text.")
-        if len(piece.piece) > limits.PIECE_CHARACTERS:
-            raise Refusal(limits.piece_too_long(named(name), len(piece.piece)))
+    parts.check_lengths(name, (piece.piece for piece in proto.pieces))

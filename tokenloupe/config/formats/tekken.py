@@ -5,6 +5,7 @@ from typing import Annotated
 
 import msgspec
 
+from tokenloupe.config.formats import parts
 from tokenloupe.config.formats.ranked_bpe import RankedBpe, pattern_fault
 from tokenloupe.config.formats.results import Draft, Encoder, by_role
 from tokenloupe.config.load_errors import NotATokenizer
@@ -80,5 +81,6 @@ def _parse(files: Mapping[str, bytes]) -> RankedBpe:
             f" {len(file.vocab):,}."
         )
     ranks = {token.token_bytes: rank for rank, token in enumerate(file.vocab[:used], reserved)}
+    parts.check_lengths(name, ranks)
     special_tokens = {listed.get(rank, f"<SPECIAL_{rank}>"): rank for rank in range(reserved)}
     return RankedBpe(ranks, file.config.pattern, special_tokens)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePath
 
+from tokenloupe.config.formats import parts
 from tokenloupe.config.formats.named_encodings import named_encodings
 from tokenloupe.config.formats.questions import SPLIT_PATTERN, NeedsAnswer
 from tokenloupe.config.formats.ranked_bpe import RankedBpe, chosen_pattern
@@ -64,4 +65,5 @@ def _ranks(name: str, data: bytes) -> dict[bytes, int]:
         raise NotATokenizer(f"{named(name)} has no tokens.")
     if len(set(ranks.values())) < len(ranks):
         raise NotATokenizer(f"{named(name)} gives two tokens the same rank, which tiktoken refuses.")
+    parts.check_lengths(name, ranks)
     return ranks

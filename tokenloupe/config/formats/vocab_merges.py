@@ -16,12 +16,13 @@ from tokenloupe.config.formats.split_patterns import SPLIT_PATTERNS
 from tokenloupe.config.formats.text_files import lines_of
 from tokenloupe.config.load_errors import NotATokenizer
 from tokenloupe.config.model_facts import NO_FACTS
-from tokenloupe.text import counted, named, quoted
+from tokenloupe.text import named, quoted
 
 _VOCABULARY = dict[str, Annotated[int, msgspec.Meta(ge=0, lt=2**32)]]
 _BRACKETED = re.compile(r"<\S+>|\[\S+\]")
 # Vocabularies are extended by hand, so a few odd entries prove nothing.
 _STRAY_SHARE = 0.01
+_NAMED = 6
 
 
 def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Draft:
@@ -52,9 +53,8 @@ def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Draft:
     )
     remarks = [remark, "The files name no start or end token, so none is added."]
     if special:
-        remarks.append(
-            f"Taken as special: {counted(len(special), 'bracketed entry', 'bracketed entries')} that no merge makes."
-        )
+        listed = ", ".join(map(quoted, special[:_NAMED])) + (" and others" if special[_NAMED:] else "")
+        remarks.append(f"Bracketed entries that no merge makes are taken as special: {listed}.")
     return Draft(document, NO_FACTS, tuple(remarks))
 
 
