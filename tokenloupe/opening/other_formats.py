@@ -1,5 +1,8 @@
 """Sources converted from other formats, and their check against the format's own library."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+from tokenloupe.text import quoted
 from dataclasses import replace
 
 from tokenloupe import limits, workers
@@ -34,28 +37,32 @@ def converted(folder: Source, cancel: Cancel | None) -> Source:
     return replace(folder, data=made.data, facts=facts, notes=notes, checked_against=made.checked_against or "")
 
 
-def conversion_difference(source: Source, text: str, cancel: Cancel | None = None) -> str | None:
-    """A sentence, if the library of the format that this was converted from gives this text other ids."""
+def conversion_difference(source: Source, texts: Iterable[str], cancel: Cancel | None = None) -> str | None:
+    """A sentence, if the library of the format that this was converted from gives one of these texts other ids."""
     if not source.checked_against or source.origin == "made":
         return None
-    arguments = dict(source.files), dict(source.answers), text[: limits.CHECKED_CHARACTERS]
-    ours, theirs = workers.run(_both_ids, source, *arguments, cancel=cancel)
-    if ours == theirs:
+    checked, room = [], limits.CHECKED_CHARACTERS
+    for text in texts:
+        checked.append(text[:room])
+        if (room := room - len(text)) <= 0:
+            break
+    found = workers.run(_first_difference, source, dict(source.files), dict(source.answers), checked, cancel=cancel)
+    if not found:
         return None
-    pairs = enumerate(zip(ours, theirs, strict=False))
-    at = next((index for index, (our, their) in pairs if our != their), min(len(ours), len(theirs)))
+    pairs = enumerate(zip(found.ids, found.reference_ids, strict=False))
+    at = next((index for index, (ours, theirs) in pairs if ours != theirs), min(len(found.ids), len(found.reference_ids)))
     return (
-        f"{source.checked_against} gives this text other ids: from its token {at + 1:,} on, {listed_ids(theirs[at:])},"
-        f" where the conversion gives {listed_ids(ours[at:])}."
+        f"{source.checked_against} gives {quoted(found.text)} other ids: from token {at + 1:,} on it has"
+        f" {listed_ids(found.reference_ids[at:])}, where the conversion has {listed_ids(found.ids[at:])}."
     )
 
 
-def _both_ids(
-    loaded: Loaded, files: dict[str, bytes], answers: dict[str, str], text: str
-) -> tuple[list[int], list[int]]:
-    try:
-        with library_call():
-            ours = loaded.bare.encode(text).ids
-        return ours, (formats.reference_ids(files, answers, [text]) or [ours])[0]
-    except LibraryError:
-        return [], []
+def _first_difference(
+    loaded: Loaded, files: dict[str, bytes], answers: dict[str, str], texts: list[str]
+) -> formats.Disagreement | None:
+    # The result itself tells of a text that cannot be encoded.
+    with suppress(LibraryError), library_call():
+        for text, expected in zip(texts, formats.reference_ids(files, answers, texts) or (), strict=False):
+            if (ids := loaded.bare.encode(text).ids) != expected:
+                return formats.Disagreement(text, tuple(ids), tuple(expected))
+    return None
