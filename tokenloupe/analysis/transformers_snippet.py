@@ -2,6 +2,7 @@
 
 from tokenloupe import workers
 from tokenloupe.config.hub_names import parse_hub_name
+from tokenloupe.config.model_files import CONFIG_FILES
 from tokenloupe.config.packing import download_name
 from tokenloupe.config.source import Source
 from tokenloupe.opening.auto_tokenizer import load_arguments
@@ -49,7 +50,10 @@ def transformers_snippet(source: Source, trace: Trace, options: Options, show_pa
 
 
 def _loading(source: Source, show_paths: bool) -> list[str]:
-    settings = load_arguments(source.files)
+    settings: dict[str, object] = {**load_arguments(source.files)}
+    # Otherwise transformers would ask whether to run the model's code.
+    if any(b'"auto_map"' in source.files.get(name, b"") for name in CONFIG_FILES):
+        settings["trust_remote_code"] = False
     remarks = []
     if source.origin == "hub" and (place := parse_hub_name(source.location)):
         folder = place.repository

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from tokenloupe.text import quoted
 from dataclasses import replace
 
 from tokenloupe import limits, workers
@@ -12,6 +11,7 @@ from tokenloupe.config.model_facts import Embedding
 from tokenloupe.config.source import Source
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.opening.probes import listed_ids
+from tokenloupe.text import quoted
 from tokenloupe.workers import Cancel
 
 
@@ -50,7 +50,9 @@ def conversion_difference(source: Source, texts: Iterable[str], cancel: Cancel |
     if not found:
         return None
     pairs = enumerate(zip(found.ids, found.reference_ids, strict=False))
-    at = next((index for index, (ours, theirs) in pairs if ours != theirs), min(len(found.ids), len(found.reference_ids)))
+    at = next(
+        (index for index, (ours, theirs) in pairs if ours != theirs), min(len(found.ids), len(found.reference_ids))
+    )
     return (
         f"{source.checked_against} gives {quoted(found.text)} other ids: from token {at + 1:,} on it has"
         f" {listed_ids(found.reference_ids[at:])}, where the conversion has {listed_ids(found.ids[at:])}."

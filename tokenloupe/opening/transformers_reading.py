@@ -70,7 +70,7 @@ def _departures(built: Built, texts: list[str], shown: list[Result | None]) -> I
     for _, ours, theirs in cases:
         if theirs and theirs.ids == ours.ids and theirs.decoded != ours.decoded:
             yield (
-                f"{kind} decodes in Python: it gives {quoted(theirs.decoded)} for {listed_ids(ours.ids)}, where"
-                f" its pipeline gives {quoted(ours.decoded)}."
+                f"{kind} decodes in Python: it gives {quoted(theirs.decoded, 120)} for {listed_ids(ours.ids)}, where"
+                f" its pipeline gives {quoted(ours.decoded, 120)}."
             )
             break
