@@ -151,12 +151,13 @@ def test_the_snippet_reproduces_the_reading(files, second, tmp_path):
     [
         (
             {"config.json": as_json(model_type="bert")},
-            "no `vocab.txt`, without which `BertTokenizer` builds a stand-in",
+            "no `vocab.txt`, from which `BertTokenizer`",
         ),
         ({"config.json": as_json(model_type="t5")}, "no `spiece.model`"),
         ({"config.json": as_json(model_type="llama")}, "cannot be shown as transformers loads it"),
         ({"config.json": as_json(model_type="gpt2"), "vocab.json": as_json(a=0, b=1)}, "no `merges.txt`"),
         ({"config.json": as_json(model_type="bert"), "vocab.txt": b""}, "`vocab.txt` is empty"),
+        ({"config.json": as_json(model_type="esm"), "vocab.txt": b"<unk>\n<cls>"}, "stand-in of"),
         ({"config.json": as_json(model_type="t5", tokenizer_class="ByT5Tokenizer")}, "`ByT5Tokenizer`, is written in"),
         (bert("ab", tokenizer_class="BertJapaneseTokenizer"), "`BertJapaneseTokenizer`, is written in Python"),
         (bert("ab", tokenizer_class="DNATokenizer"), "`DNATokenizer`, which is no tokenizer of transformers"),

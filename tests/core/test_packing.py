@@ -18,7 +18,7 @@ from tokenloupe.opening import open_files
 from tokenloupe.pipeline.encode import encode
 from tokenloupe.pipeline.options import Options
 
-SAVED = Path(__file__).parents[1] / "stored/packed-1.zip"
+SAVED = Path(__file__).parents[1] / "data/packed-1.zip"
 
 
 def entries_of(blob):

@@ -18,10 +18,11 @@ _STRATEGIES = {"LongestFirst": "longest_first", "OnlyFirst": "only_first", "Only
 
 
 def python_snippet(source: Source, trace: Trace, options: Options, show_paths: bool) -> str:
-    # A class in Python has no overflow windows.
-    if source.reading == "transformers" and not (source.facts.is_rebuilt and trace.window):
-        return transformers_snippet(source, trace, options, show_paths)
     description = workers.describe(source)
+    # A class in Python has no overflow windows, and shortens a pair by rules of its own.
+    needs_library = trace.window or (trace.second_start is not None and options.truncation(description))
+    if source.reading == "transformers" and not (source.facts.is_rebuilt and needs_library):
+        return transformers_snippet(source, trace, options, show_paths)
     lines = [
         '# pip install "tokenizers>=0.23.3,<0.24"',
         "from tokenizers import Tokenizer",

@@ -44,8 +44,8 @@ class _Commands(click.Group):
 def main(context: click.Context) -> None:
     """See what a tokenizer does to your text, why, and what is wrong with it.
 
-    With no command, opens the app. TOKENIZER is a bundled name, a file, a folder that holds
-    tokenizer.json, or a Hub id.
+    With no command, opens the app. TOKENIZER is a bundled name, a model's folder or a zip of it, a
+    tokenizer.json or a file in another format, a tiktoken encoding, or a Hub name or address.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -12,7 +12,7 @@ import click
 from tokenloupe import workers
 from tokenloupe.cli.output_file import refuse_to_overwrite, write_output
 from tokenloupe.cli.terminal import progress_bar, remark, safe
-from tokenloupe.cli.tokenizer_options import open_named
+from tokenloupe.cli.tokenizer_options import open_named, tokenizer_options
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.apply_fixes import fix_rules, grade_fixes
 from tokenloupe.doctor.examine import examine
@@ -36,6 +36,7 @@ _COLOURS = {"error": "red", "warning": "yellow", "advice": "blue"}
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Where to write the fixed file.")
 @click.option("--force", is_flag=True, help="Overwrite --output if it exists. The original never is.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+@tokenizer_options
 def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, force: bool, as_json: bool) -> None:
     """Find what is wrong with a tokenizer. With --fix, check the fixed file.
 
@@ -45,6 +46,8 @@ def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, force: bo
         raise click.UsageError("--fix and --output go together: the original is never overwritten.")
     workers.pool.start(1)
     source = open_named(tokenizer)
+    for note in source.notes:
+        remark(note)
     if output:
         source = _write_fixed(source, rules, output, force)
     with progress_bar("Trying every entry") as advance:
@@ -57,9 +60,10 @@ def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, force: bo
 
 
 def _write_fixed(source: Source, rules: tuple[str, ...], output: Path, force: bool) -> Source:
-    with suppress(OSError):
-        if source.origin != "hub" and output.samefile(source.location):
-            raise Refusal("--output is the original file, which is never overwritten.")
+    for original in (Path(source.location), *(Path(source.location, name) for name in source.all_files)):
+        with suppress(OSError):
+            if source.origin != "hub" and output.samefile(original):
+                raise Refusal("--output is the original file, which is never overwritten.")
     refuse_to_overwrite(output, force)
     changed = fix_rules(source, rules)
     write_output(output, changed.source.data, force)

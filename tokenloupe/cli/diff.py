@@ -10,6 +10,7 @@ from tokenloupe import workers
 from tokenloupe.analysis import diff as analysis
 from tokenloupe.analysis.changes import HEADERS, TITLES
 from tokenloupe.cli.terminal import load, table
+from tokenloupe.cli.tokenizer_options import tokenizer_options
 from tokenloupe.text import quoted, shorten, visible
 
 _SHOWN_ROWS = 10
@@ -20,6 +21,7 @@ _SHOWN_ROWS = 10
 @click.argument("second", metavar="TOKENIZER")
 @click.option("--text", "texts", multiple=True, help="Try this text too, exactly as given. Can be repeated.")
 @click.option("--json", "as_json", is_flag=True, help="Print every difference as JSON.")
+@tokenizer_options
 def diff(first: str, second: str, texts: tuple[str, ...], as_json: bool) -> None:
     """Show what changed, and whether a model trained with the first can use the second.
 

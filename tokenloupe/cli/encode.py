@@ -13,6 +13,7 @@ from tokenloupe.cli.explained import NOTHING_EXPLAINED, explained_json, explaine
 from tokenloupe.cli.input_options import input_options, opened
 from tokenloupe.cli.readable_tokens import readable_trace
 from tokenloupe.cli.terminal import load, remark, show_trace
+from tokenloupe.cli.tokenizer_options import tokenizer_options
 from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
@@ -20,6 +21,7 @@ from tokenloupe.errors import Refusal
 from tokenloupe.inputs.preparation import prepare
 from tokenloupe.inputs.reader import Reading
 from tokenloupe.inputs.records import Record
+from tokenloupe.opening import conversion_difference
 from tokenloupe.pipeline.batches import in_batches, map_ahead
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.recovery import recovering
@@ -45,6 +47,7 @@ class Output:
 @input_options
 @click.option("--explain", is_flag=True, help="Add each stage's output, and the model's steps on each piece.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each record.")
+@tokenizer_options
 def encode(tokenizer: str, file: str | None, text: str | None, reading: Reading, explain: bool, as_json: bool) -> None:
     """Show the tokens of a text or of each record of FILE.
 
@@ -77,6 +80,10 @@ def _print_all(source: Source, output: Output, records: Iterable[Record]) -> boo
 
 def _render_batch(source: Source, output: Output, records: list[Record]) -> list[Printed]:
     description = workers.describe(source)
+    if source.checked_against:
+        texts = (prepare(record.written, output.prepare) for record in records)
+        if difference := conversion_difference(source, texts):
+            remark(difference)
     name, text = records[0]
     if len(text) > limits.RECORD_CHARACTERS:
         return [_render(description, name, failed_whole(text, limits.record_too_long(len(text))), output)]

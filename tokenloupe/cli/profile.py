@@ -13,6 +13,7 @@ from tokenloupe.analysis.corpus.run import survey
 from tokenloupe.cli.input_options import input_options, opened
 from tokenloupe.cli.readable_tokens import readable_token
 from tokenloupe.cli.terminal import load, progress_bar, remark, safe, table
+from tokenloupe.cli.tokenizer_options import tokenizer_options
 from tokenloupe.config.description import Description
 from tokenloupe.inputs.reader import Reading
 from tokenloupe.inputs.shards import Shards
@@ -27,6 +28,7 @@ _SHOWN = 8
 @click.argument("file")
 @input_options
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each tokenizer.")
+@tokenizer_options
 def profile(tokenizers: tuple[str, ...], file: str, reading: Reading, as_json: bool) -> None:
     """Count what becomes of every record of FILE, at any size.
 

@@ -18,11 +18,13 @@ from tokenloupe.config.steps import Json
 from tokenloupe.errors import Refusal
 from tokenloupe.opening.esm import rebuild_esm
 from tokenloupe.opening.private_copy import write_copy
-from tokenloupe.opening.probes import Result
+from tokenloupe.opening.probes import Result, probe_texts
 from tokenloupe.text import counted, named
 
 # Any class takes one of these in place of its own vocabulary files.
 _WHOLE_VOCABULARIES = (TOKENIZER_FILE, "tokenizer.model", "tekken.json", "tiktoken.model")
+_LARGEST_STAND_IN = 1000
+_REBUILT_MODULE = "transformers.models.esm."
 
 
 class UnsupportedClass(Refusal):
@@ -35,8 +37,8 @@ class Built:
     facts: ModelFacts
     runtime: Runtime
     notes: tuple[str, ...]
-    results: list[Result | None]
-    """What transformers itself makes of the texts."""
+    results: dict[str, Result | None]
+    """What transformers itself makes of the given texts, and of some with its special tokens."""
 
 
 def load_arguments(files: Mapping[str, bytes]) -> dict[str, str]:
@@ -55,10 +57,9 @@ def build(files: Mapping[str, bytes], declared: ModelFacts, texts: list[str], sc
         arguments = load_arguments(files)
         # tiktoken would leave a copy of the file in its cache.
         with contextlib.chdir(scratch), mock.patch.dict(os.environ, TIKTOKEN_CACHE_DIR=""):
-            original = _load(folder, arguments)
+            original = _load(folder, files, arguments)
         backend = original.backend_tokenizer if hasattr(original, "backend_tokenizer") else rebuild_esm(original)
-        _check_vocabulary(original, backend, files)
-        results = [_result(original, text) for text in texts]
+        _check_size(original, backend, files)
         # A plain call switches both off, whatever the file says.
         backend.no_truncation()
         backend.no_padding()
@@ -66,6 +67,9 @@ def build(files: Mapping[str, bytes], declared: ModelFacts, texts: list[str], sc
             notes.append('The folder names no tokenizer class, so it is loaded with `tokenizer_type="bert"`.')
         notes += _notes_on_case(backend)
         data = backend.to_str().encode()
+        # Only now, because a call may change the backend.
+        texts = list(dict.fromkeys([*texts, *probe_texts(original.all_special_tokens)]))
+        results = {text: _result(original, text) for text in texts}
         return Built(data, _facts(original, declared), _runtime(original, backend), tuple(notes), results)
     except (Refusal, MemoryError):
         raise
@@ -102,16 +106,19 @@ def _check_class(name: str, config: Json) -> list[str]:
     ]
 
 
-def _load(folder: str, arguments: dict[str, str]) -> Any:
+def _load(folder: str, files: Mapping[str, bytes], arguments: dict[str, str]) -> Any:
     from transformers import AutoTokenizer, PreTrainedTokenizerBase, PythonBackend
 
-    def only_esm(kind: Any, *positional: Any, **keywords: Any) -> Any:
-        """Stops the others before they start, since some run programs or fetch dictionaries."""
-        if not kind.__module__.startswith("transformers.models.esm."):
-            raise _python_only(kind)
-        return vars(PreTrainedTokenizerBase)["from_pretrained"].__func__(kind, *positional, **keywords)
+    from_pretrained = vars(PreTrainedTokenizerBase)["from_pretrained"].__func__
 
-    with mock.patch.object(PythonBackend, "from_pretrained", classmethod(only_esm)):
+    def checked(kind: Any, *positional: Any, **keywords: Any) -> Any:
+        """Only transformers knows which class it will choose. Some in Python run programs as they start."""
+        if issubclass(kind, PythonBackend) and not kind.__module__.startswith(_REBUILT_MODULE):
+            raise _python_only(kind)
+        _check_files(kind, files)
+        return from_pretrained(kind, *positional, **keywords)
+
+    with mock.patch.object(PreTrainedTokenizerBase, "from_pretrained", classmethod(checked)):
         loaded = AutoTokenizer.from_pretrained(
             folder, trust_remote_code=False, local_files_only=True, mistral_format=False, **arguments
         )
@@ -126,27 +133,31 @@ def _python_only(kind: type) -> UnsupportedClass:
     )
 
 
-def _check_vocabulary(original: Any, backend: Tokenizer, files: Mapping[str, bytes]) -> None:
+def _check_files(kind: Any, files: Mapping[str, bytes]) -> None:
     """Without its files, a class quietly builds a tokenizer of its few default entries."""
-    kind = named(type(original).__name__)
-    size = backend.get_vocab_size(with_added_tokens=False)
-    entries = counted(size, "entry", "entries")
-    needed = [original.vocab_files_names.get(key) for key in ("vocab_file", "merges_file")]
+    needed = [kind.vocab_files_names.get(key) for key in ("vocab_file", "merges_file")]
     missing = [named(name) for name in needed if name and name not in files]
     if missing and not any(name in files for name in _WHOLE_VOCABULARIES):
         raise Refusal(
-            f"The folder has no `{TOKENIZER_FILE}` and no {' or '.join(missing)}, without which {kind} builds a"
-            f" stand-in of {entries}."
+            f"The folder has no `{TOKENIZER_FILE}` and no {' or '.join(missing)}, from which"
+            f" {named(kind.__name__)} takes its vocabulary."
         )
-    if TOKENIZER_FILE in files and size >= backend.get_vocab_size() / 2 > 1000:
+
+
+def _check_size(original: Any, backend: Tokenizer, files: Mapping[str, bytes]) -> None:
+    """A class does the same with files that are empty, or not of its kind."""
+    if (size := backend.get_vocab_size(with_added_tokens=False)) > _LARGEST_STAND_IN:
         return
     if TOKENIZER_FILE in files:
-        is_nearly_empty = size < len(_settings(files, TOKENIZER_FILE)["model"]["vocab"]) / 2
+        is_stand_in = size < len(_settings(files, TOKENIZER_FILE)["model"]["vocab"]) / 2
     else:
         special = {backend.model.token_to_id(token) for token in original.all_special_tokens} - {None}
-        is_nearly_empty = size - len(special) < 2
-    if is_nearly_empty:
-        raise Refusal(f"{kind} finds next to no vocabulary in these files, and builds a stand-in of {entries}.")
+        is_stand_in = size - len(special) < 2
+    if is_stand_in:
+        raise Refusal(
+            f"{named(type(original).__name__)} finds next to no vocabulary in these files, and builds a stand-in of"
+            f" {counted(size, 'entry', 'entries')}."
+        )
 
 
 def _notes_on_case(backend: Tokenizer) -> list[str]:

@@ -65,7 +65,9 @@ def read_path(
         folder = path if is_folder else path.parent
         name = folder.resolve().name or "tokenizer"
         about = read_about(folder / "about.toml") if is_inside(folder / "about.toml", folder) else about
-    return open_gathered(Source(name, b"", origin, about, str(path), files, answers=answers or {}), reading)
+    return open_gathered(
+        Source(name, b"", origin, about, str(path), files, answers=answers or {}), reading, is_folder=is_folder
+    )
 
 
 def download(
@@ -81,7 +83,7 @@ def download(
         raise Refusal(f"{quoted(name, 100)} is not a Hub id. One looks like `openai-community/gpt2`.")
     files, notes = fetch_files(place, anonymous, on_progress)
     unread = Source(str(place), b"", "hub", location=str(place), files=files, answers=answers or {}, notes=notes)
-    return open_gathered(unread, reading, cancel)
+    return open_gathered(unread, reading, cancel, is_folder=not place.names_file)
 
 
 def open_encoding(name: str, cancel: Cancel | None = None) -> Source:

@@ -57,10 +57,13 @@ def reopen(
     return with_disagreement(opened, source.disagreement) if files is None and reading == "file" else opened
 
 
-def open_gathered(unread: Source, reading: Reading | None, cancel: Cancel | None = None) -> Source:
+def open_gathered(
+    unread: Source, reading: Reading | None, cancel: Cancel | None = None, is_folder: bool = False
+) -> Source:
     """`unread` has its files, and no `data` yet."""
     files = unread.files
-    if len(files) == 1 and _is_lone_json(files):
+    # A class without a vocabulary, such as ByT5's, has nothing but its config.
+    if len(files) == 1 and not (is_folder and unread.has_two_readings) and _is_lone_json(files):
         return replace(unread, data=next(iter(files.values())), files={}, answers={})
     if not (holds_tokenizer(files) or recognise(files)):
         raise no_tokenizer_in(named(unread.name))
@@ -120,3 +123,7 @@ def _instead_of_transformers(
         return _as_file(replace(folder, notes=(*notes, f"{why} Its {shown} is shown instead.")), cancel)
     except NeedsAnswer as asked:
         raise NeedsAnswer(f"{why} {asked.reason}", asked.question) from None
+    except Refusal as also:
+        if has_file:
+            raise
+        raise Refusal(f"{why} {also}") from None

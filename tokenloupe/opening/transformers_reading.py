@@ -26,13 +26,13 @@ def as_transformers_loads(folder: Source, declared: Declared, cancel: Cancel | N
         path = on_hub.repository if on_hub else "model"
         built = workers.run_plain(build, dict(folder.files), declared.facts, texts, scratch, path, cancel=cancel)
         source = replace(folder, data=built.data, reading="transformers", facts=built.facts, runtime=built.runtime)
-        shown = workers.run(results_of, source, texts, cancel=cancel)
+        shown = workers.run(results_of, source, list(built.results), cancel=cancel)
     disagreements = (
         Disagreement(text, file.ids, theirs.ids)
-        for text, file, theirs in zip(texts, from_file.result(), built.results, strict=False)
-        if file and theirs and file.ids != theirs.ids
+        for text, file in zip(texts, from_file.result(), strict=False)
+        if file and (theirs := built.results[text]) and file.ids != theirs.ids
     )
-    notes = (*folder.notes, *built.notes, *_departures(built, texts, shown))
+    notes = (*folder.notes, *built.notes, *_departures(built, shown))
     return with_disagreement(replace(source, notes=notes), next(disagreements, None))
 
 
@@ -54,16 +54,18 @@ def _results_of_file(folder: Source, texts: list[str], cancel: Cancel | None) ->
         return []
 
 
-def _departures(built: Built, texts: list[str], shown: list[Result | None]) -> Iterator[str]:
+def _departures(built: Built, shown: list[Result | None]) -> Iterator[str]:
     """Some classes do work in Python around their pipeline, which no tokenizer.json can hold."""
     kind = named(built.facts.tokenizer_class)
-    cases = [(text, ours, theirs) for text, ours, theirs in zip(texts, shown, built.results, strict=True) if ours]
+    cases = [(text, ours, theirs) for (text, theirs), ours in zip(built.results.items(), shown, strict=True) if ours]
     if cases and not any(theirs for _, _, theirs in cases):
         yield f"{kind} does not take plain text. Its pipeline is shown without the work that the class does in Python."
+        return
     for text, ours, theirs in cases:
-        if theirs and theirs.ids != ours.ids:
+        if not theirs or theirs.ids != ours.ids:
+            given = listed_ids(theirs.ids) if theirs else "an error"
             yield (
-                f"{kind} does work in Python that is not shown: it gives {listed_ids(theirs.ids)} for"
+                f"{kind} does work in Python that is not shown: it gives {given} for"
                 f" {quoted(text)}, where its pipeline gives {listed_ids(ours.ids)}."
             )
             break
