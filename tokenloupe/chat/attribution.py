@@ -6,7 +6,6 @@ but for the marks, they show where the content went, whatever the template did t
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import count, islice
 from typing import Any, Literal, NamedTuple
 
 from tokenloupe.chat.trace import TemplateFailure
@@ -15,9 +14,10 @@ from tokenloupe.inputs.conversations import Message
 FieldKind = Literal["content", "reasoning", "arguments"]
 
 # Templates take content apart at these, so a mark must not lie across one.
-_TAG = re.compile("(</?think>|</?tool_response>)")
+SPLIT_AT = re.compile("(</?think>|</?tool_response>)")
 _REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
-_FIRST_MARK = 0xF0100
+_OPEN, _MIDDLE, _CLOSE = "\U0010fef0\U0010fef1\U0010fef2"
+_MARKED = re.compile(f"{_OPEN}([0-9]{{1,9}}){_MIDDLE}([^{_OPEN}{_CLOSE}]*){_CLOSE}")
 
 
 class Field(NamedTuple):
@@ -49,18 +49,19 @@ class Attribution(NamedTuple):
     stretches: list[Stretch]
     places: list[Place]
     """In the order of the rendering. A stretch may have none, or several."""
+    marked: bool = True
+    """False if the places had to be searched for, which misses whatever the template changed."""
 
 
 def attribute(messages: list[Message], text: str, render: Callable[[list[Message]], str]) -> Attribution:
     """`text` is what `render` makes of `messages`."""
-    opening, middle, closing = islice((chr(code) for code in count(_FIRST_MARK) if chr(code) not in text), 3)
     fields: list[Field] = []
     stretches: list[Stretch] = []
 
     def mark(message: int, kind: FieldKind, content: str) -> str:
         pieces, done = [], 0
         for start, end in _stretches_of(content):
-            pieces.append(f"{content[done:start]}{opening}{len(stretches)}{middle}{content[start:end]}{closing}")
+            pieces.append(f"{content[done:start]}{_OPEN}{len(stretches)}{_MIDDLE}{content[start:end]}{_CLOSE}")
             stretches.append(Stretch(len(fields), start, end))
             done = end
         fields.append(Field(message, kind, content))
@@ -68,15 +69,17 @@ def attribute(messages: list[Message], text: str, render: Callable[[list[Message
 
     marked = [_with_fields(message, index, mark) for index, message in enumerate(messages)]
     try:
-        places = _read_marks(render(marked), text, opening, middle, closing)
+        places = _read_marks(render(marked), text)
     except TemplateFailure:
         places = None
-    return Attribution(fields, stretches, _search(text, fields, stretches) if places is None else places)
+    if places is None:
+        return Attribution(fields, stretches, _search(text, fields, stretches), marked=False)
+    return Attribution(fields, stretches, places)
 
 
 def _stretches_of(content: str) -> Iterator[tuple[int, int]]:
     start = 0
-    for index, piece in enumerate(_TAG.split(content)):
+    for index, piece in enumerate(SPLIT_AT.split(content)):
         if index % 2 == 0 and (length := len(piece.strip())):
             first = start + len(piece) - len(piece.lstrip())
             yield first, first + length
@@ -125,9 +128,9 @@ def _with_fields(message: Message, index: int, change: Callable[[int, FieldKind,
     return copy
 
 
-def _read_marks(marked: str, text: str, opening: str, middle: str, closing: str) -> list[Place] | None:
+def _read_marks(marked: str, text: str) -> list[Place] | None:
     """None if the marks changed what the template did."""
-    pieces = re.split(f"{opening}([0-9]+){middle}([^{opening}{closing}]*){closing}", marked)
+    pieces = _MARKED.split(marked)
     numbers = pieces[1::3]
     del pieces[1::3]
     if "".join(pieces) != text:
@@ -144,7 +147,7 @@ def _search(text: str, fields: list[Field], stretches: list[Stretch]) -> list[Pl
     """For a template that reads the content too closely to be marked: each stretch where it next occurs."""
     places, done = [], 0
     for index, (field, start, end) in enumerate(stretches):
-        if fields[field].kind != "arguments" and (found := text.find(fields[field].text[start:end], done)) >= 0:
+        if (found := text.find(fields[field].text[start:end], done)) >= 0:
             done = found + end - start
             places.append(Place(index, found, done))
     return places

@@ -95,7 +95,7 @@ def render_conversations(
         if has_tools not in renderers:
             renderers[has_tools] = renderer_for(loaded.description.facts, chat_options, has_tools)
         try:
-            texts[row], spans[row], _ = renderers[has_tools].render(conversation, chat_options.generation_prompt)
+            texts[row], spans[row] = renderers[has_tools].text_and_trained(conversation, chat_options.generation_prompt)
         except TemplateFailure as failure:
             failures[row] = failure
             runaways += failure.kind == "loop"

@@ -20,6 +20,7 @@ def follow_contents(messages: list[Message], text: str, found: Attribution) -> t
     for index, stretch in enumerate(found.stretches):
         stretches[stretch.field].append(index)
 
+    drops = "drops" if found.marked else "drops or changes"
     spans: list[OwnSpan] = []
     flags = []
     for index, field in enumerate(found.fields):
@@ -34,14 +35,15 @@ def follow_contents(messages: list[Message], text: str, found: Attribution) -> t
         placed = {place.stretch for place in places[index]}
         missing = [found.stretches[one] for one in stretches[index] if one not in placed]
         if not placed:
-            flags.append(Flag("content-dropped", f"The template drops {whose}.", None, field.message))
+            flags.append(Flag("content-dropped", f"The template {drops} {whose}.", None, field.message))
         elif missing:
-            sentence = f"The template drops {quoted(field.text[missing[0].start : missing[0].end])} from {whose}."
+            sentence = f"The template {drops} {quoted(field.text[missing[0].start : missing[0].end])} in {whose}."
             flags.append(Flag("content-dropped", sentence, widened[0], field.message))
         else:
             sentence = _change(text, field, found, places[index], whose)
             flags.append(Flag("content-changed", sentence, (widened[0][0], widened[-1][1]), field.message))
-    return spans, sorted(flags + _dropped_calls(messages, text), key=lambda flag: flag.message or 0)
+    flags += _dropped_calls(messages, text, found) + _printed_parts(messages, text, found)
+    return spans, sorted(flags, key=lambda flag: flag.message or 0)
 
 
 def message_name(messages: list[Message], index: int) -> str:
@@ -50,11 +52,8 @@ def message_name(messages: list[Message], index: int) -> str:
 
 def _whole(text: str, field: Field, found: Attribution, places: list[Place]) -> tuple[int, int] | None:
     """Where the field stands exactly as it was written."""
-    for place in places:
-        start = place.start - found.stretches[place.stretch].start
-        if start >= 0 and text.startswith(field.text, start):
-            return start, start + len(field.text)
-    return None
+    start = places[0].start - found.stretches[places[0].stretch].start if places else -1
+    return (start, start + len(field.text)) if start >= 0 and text.startswith(field.text, start) else None
 
 
 def _widened(text: str, content: str, found: Attribution, place: Place) -> tuple[int, int]:
@@ -80,12 +79,32 @@ def _change(text: str, field: Field, found: Attribution, places: list[Place], wh
     return f"The template rewrites the tags, or the whitespace around them, in {whose}."
 
 
-def _dropped_calls(messages: list[Message], text: str) -> list[Flag]:
+def _dropped_calls(messages: list[Message], text: str, found: Attribution) -> list[Flag]:
+    """The list of tools names them too, so a call shows by its arguments, where it has any strings among them."""
+    owners = [field.message if field.kind == "arguments" else None for field in found.fields]
+    given = {owners[stretch.field] for stretch in found.stretches}
+    arrived = {owners[found.stretches[place.stretch].field] for place in found.places}
     flags = []
     for index, message in enumerate(messages):
         for call in message.get("tool_calls", ()):
             function = call["function"] if isinstance(call.get("function"), dict) else call
-            if isinstance(name := function.get("name"), str) and name not in text:
+            name = str(function.get("name", ""))
+            if index not in arrived and ((index in given and found.marked) or name not in text):
                 sentence = f"The template drops the call of {quoted(name)} in {message_name(messages, index)}."
                 flags.append(Flag("content-dropped", sentence, None, index))
+    return flags
+
+
+def _printed_parts(messages: list[Message], text: str, found: Attribution) -> list[Flag]:
+    """Python escapes the marks when it prints a list, so this happens only where they failed."""
+    flags, done = [], 0
+    for index, message in enumerate(() if found.marked else messages):
+        content = message.get("content")
+        if isinstance(content, list) and content and (start := text.find(str(content), done)) >= 0:
+            done = start + len(str(content))
+            sentence = (
+                f"The template expects a string, so it prints the parts of {message_name(messages, index)} as a Python"
+                " list, with brackets and keys."
+            )
+            flags.append(Flag("content-changed", sentence, (start, done), index))
     return flags

@@ -6,7 +6,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import jinja2
@@ -124,8 +124,12 @@ def _words(error: object) -> str:
     return words if words.endswith((".", "!", "?", "…")) else words + "."
 
 
-def _stop(*_: object) -> None:
-    raise _OutOfTime
+@cache
+def _listen_for_timer() -> None:
+    def stop(*_: object) -> None:
+        raise _OutOfTime
+
+    signal.signal(signal.SIGVTALRM, stop)
 
 
 @contextmanager
@@ -134,7 +138,7 @@ def _time_limit() -> Iterator[None]:
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         yield
         return
-    signal.signal(signal.SIGVTALRM, _stop)
+    _listen_for_timer()
     # It repeats, because Jinja swallows errors in places.
     signal.setitimer(signal.ITIMER_VIRTUAL, limits.TEMPLATE_SECONDS, 0.1)
     try:

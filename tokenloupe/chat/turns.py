@@ -7,11 +7,13 @@ with whatever matches the end of a last turn. Both are learned once, from short 
 import re
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from contextlib import suppress
+from functools import cached_property
+from itertools import takewhile
 
 from tokenloupe.chat.attribution import Attribution
 from tokenloupe.chat.rendering import Span
-from tokenloupe.chat.samples import ANSWER, CALL, QUESTION, RESULT, TOOLS
+from tokenloupe.chat.samples import ANSWER, ARGUMENT, CALL, QUESTION, RESULT, SECOND_QUESTION, TOOLS
 from tokenloupe.chat.trace import TemplateFailure
 from tokenloupe.inputs.conversations import Conversation, Message
 
@@ -48,62 +50,83 @@ class TurnFinder:
             is_last = index == len(messages) - 1
             gap = text[last:limit]
             if is_last and not prompted:
-                end = limit
+                end = last + len(gap.removesuffix(self.unasked_prompt))
             else:
                 end = last + self._closing_length(gap, calls, is_last or index + 1 in extents)
             if start < end:
                 spans.append((start, end))
         return spans
 
+    @cached_property
+    def after_question(self) -> str:
+        """From the end of a user's content to the end of the generation prompt."""
+        return self._after([QUESTION], True)
+
+    @cached_property
+    def prompt(self) -> str:
+        """What asking for the generation prompt adds."""
+        return self.after_question[shared_length(self.after_question, self._after([QUESTION])) :]
+
+    @cached_property
+    def unasked_prompt(self) -> str:
+        """The generation prompt of a template that ends every conversation with one."""
+        ending = "" if self.prompt else _shared_ending(self.after_question, self._after([QUESTION, ANSWER]))
+        tags = list(TAG.finditer(ending))
+        return ending[tags[1].start() :] if tags[1:] else ""
+
+    @cached_property
+    def closing(self) -> str:
+        """What follows an answer's content and is still its turn."""
+        as_last = self._after([QUESTION, ANSWER]).removesuffix(self.unasked_prompt)
+        if TAG.search(as_last):
+            return as_last
+        # Some templates close a turn only when the next begins.
+        opening, _, rest = self.text([QUESTION, ANSWER, SECOND_QUESTION]).partition(QUESTION["content"])
+        between = rest.partition(ANSWER["content"])[2].partition(SECOND_QUESTION["content"])[0]
+        closing = between.removesuffix(_shared_ending(opening, between))
+        return closing if TAG.search(closing) else as_last
+
+    def text(self, messages: list[Message], prompted: bool = False) -> str:
+        """Empty if the template takes them neither without tools nor with."""
+        for tools in [TOOLS] if CALL in messages else [None, TOOLS]:
+            with suppress(TemplateFailure):
+                return self._render(Conversation(messages, tools), prompted)
+        return ""
+
     def _prompt_length(self, gap: str, previous_role: str) -> int:
-        prompt = (previous_role in ("tool", "ipython") and self._after_result) or self._after_question
-        return _prompt_length(gap, prompt, self._prompt)
+        after_previous = (previous_role in ("tool", "ipython") and self._after_result) or self.after_question
+        return _prompt_length(gap, after_previous, self.prompt or self.unasked_prompt)
 
     def _closing_length(self, gap: str, calls: bool, next_is_placed: bool) -> int:
         if calls and (closing := self._call_closing):
             tag = closing.rstrip()
             if (found := gap.rfind(tag) if next_is_placed else gap.find(tag)) >= 0:
                 return found + shared_length(gap[found:], closing)
-        return _closing_length(gap, self._after_answer)
-
-    @cached_property
-    def _after_question(self) -> str:
-        return self._after(Conversation([QUESTION]), True)
-
-    @cached_property
-    def _prompt(self) -> str:
-        return self._after_question[shared_length(self._after_question, self._after(Conversation([QUESTION]), False)) :]
+        return _closing_length(gap, self.closing)
 
     @cached_property
     def _after_result(self) -> str:
-        return self._after(Conversation([QUESTION, CALL, RESULT], TOOLS), True)
-
-    @cached_property
-    def _after_answer(self) -> str:
-        return self._after(Conversation([QUESTION, ANSWER]), False)
+        return self._after([QUESTION, CALL, RESULT], True)
 
     @cached_property
     def _call_closing(self) -> str:
         """The last tag of a turn that calls a tool, and what follows it."""
-        try:
-            text = self._render(Conversation([QUESTION, CALL], TOOLS), False)
-        except TemplateFailure:
-            return ""
-        _, name, rest = text.partition(QUESTION["content"])[2].rpartition(CALL["tool_calls"][0]["function"]["name"])
+        turn = self.text([QUESTION, CALL]).partition(QUESTION["content"])[2].removesuffix(self.unasked_prompt)
+        _, argument, rest = turn.partition(ARGUMENT)
         tags = list(TAG.finditer(rest))
-        return rest[tags[-1].start() :] if name and tags else ""
+        return rest[tags[-1].start() :] if argument and tags else ""
 
-    def _after(self, conversation: Conversation, prompted: bool) -> str:
+    def _after(self, messages: list[Message], prompted: bool = False) -> str:
         """What the template writes after the last message's content."""
-        try:
-            text = self._render(conversation, prompted)
-        except TemplateFailure:
-            return ""
-        _, content, rest = text.rpartition(conversation.messages[-1]["content"])
+        _, content, rest = self.text(messages, prompted).rpartition(messages[-1]["content"])
         return rest if content else ""
 
 
-@lru_cache(maxsize=256)
+def _shared_ending(one: str, other: str) -> str:
+    pairs = zip(reversed(_UNIT.findall(one)), reversed(_UNIT.findall(other)), strict=False)
+    return "".join(reversed([mine for mine, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]))
+
+
 def shared_length(one: str, other: str) -> int:
     """How far two texts start alike, in whole tags and words."""
     length = 0
@@ -127,8 +150,11 @@ def _prompt_length(gap: str, after_previous: str, prompt: str) -> int:
     return shared
 
 
-def _closing_length(gap: str, after_answer: str) -> int:
-    shared = shared_length(gap, after_answer)
-    if TAG.search(after_answer) and not TAG.search(gap, 0, shared) and (tag := TAG.search(gap)):
-        return tag.end()
-    return shared
+def _closing_length(gap: str, closing: str) -> int:
+    shared = shared_length(gap, closing)
+    if not TAG.search(closing) or TAG.search(gap, 0, shared):
+        return shared
+    if (found := gap.find(closing)) >= 0:
+        return found + len(closing)
+    # A last turn may close with another tag than the rest.
+    return tag.end() if (tag := TAG.search(gap)) else shared
