@@ -6,8 +6,12 @@ but for the marks, they show where the content went, whatever the template did t
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
+from tokenloupe.chat.tags import UNIT
 from tokenloupe.chat.trace import TemplateFailure
 from tokenloupe.inputs.conversations import Message
 
@@ -55,26 +59,32 @@ class Attribution(NamedTuple):
 
 def attribute(messages: list[Message], text: str, render: Callable[[list[Message]], str]) -> Attribution:
     """`text` is what `render` makes of `messages`."""
+    # A content of only whitespace and tags is marked whole, unless that makes the template treat it as text.
+    tried = None
+    for blanks_too in (True, False):
+        marked, fields, stretches = _marked(messages, blanks_too)
+        if stretches != tried:
+            with suppress(TemplateFailure):
+                if (places := _read_marks(render(marked), text)) is not None:
+                    return Attribution(fields, stretches, places)
+        tried = stretches
+    return Attribution(fields, stretches, _search(text, fields, stretches), marked=False)
+
+
+def _marked(messages: list[Message], blanks_too: bool) -> tuple[list[Message], list[Field], list[Stretch]]:
     fields: list[Field] = []
     stretches: list[Stretch] = []
 
     def mark(message: int, kind: FieldKind, content: str) -> str:
         pieces, done = [], 0
-        for start, end in _stretches_of(content):
+        for start, end in list(_stretches_of(content)) or [(0, len(content))] * bool(blanks_too and content):
             pieces.append(f"{content[done:start]}{_OPEN}{len(stretches)}{_MIDDLE}{content[start:end]}{_CLOSE}")
             stretches.append(Stretch(len(fields), start, end))
             done = end
         fields.append(Field(message, kind, content))
         return "".join(pieces) + content[done:]
 
-    marked = [_with_fields(message, index, mark) for index, message in enumerate(messages)]
-    try:
-        places = _read_marks(render(marked), text)
-    except TemplateFailure:
-        places = None
-    if places is None:
-        return Attribution(fields, stretches, _search(text, fields, stretches), marked=False)
-    return Attribution(fields, stretches, places)
+    return [_with_fields(message, index, mark) for index, message in enumerate(messages)], fields, stretches
 
 
 def _stretches_of(content: str) -> Iterator[tuple[int, int]]:
@@ -144,10 +154,18 @@ def _read_marks(marked: str, text: str) -> list[Place] | None:
 
 
 def _search(text: str, fields: list[Field], stretches: list[Stretch]) -> list[Place]:
-    """For a template that reads the content too closely to be marked: each stretch where it next occurs."""
+    """For a template that reads the content too closely to be marked: each stretch where it next stands."""
+    uncuttable = np.zeros(len(text) + 1, bool)
+    for unit in UNIT.finditer(text):
+        uncuttable[unit.start() + 1 : unit.end()] = True
     places, done = [], 0
     for index, (field, start, end) in enumerate(stretches):
-        if (found := text.find(fields[field].text[start:end], done)) >= 0:
-            done = found + end - start
-            places.append(Place(index, found, done))
+        wanted = fields[field].text[start:end]
+        first = found = text.find(wanted, done)
+        while found >= 0 and (uncuttable[found] or uncuttable[found + len(wanted)]):
+            found = text.find(wanted, found + 1)
+        # Inside a tag or a word only if it stands nowhere else.
+        if first >= 0:
+            done = max(first, found) + len(wanted)
+            places.append(Place(index, done - len(wanted), done))
     return places

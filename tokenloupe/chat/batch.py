@@ -7,7 +7,8 @@ import numpy as np
 
 from tokenloupe.arrays import Array, Strings, bounds_of, lengths_of
 from tokenloupe.chat.control import control_ids
-from tokenloupe.chat.masks import as_spans, overlapping
+from tokenloupe.chat.encode import as_in_chat
+from tokenloupe.chat.masks import as_spans, library_offsets, overlapping
 from tokenloupe.chat.options import AS_IN_MODEL, ChatOptions
 from tokenloupe.chat.renderer import renderer_for
 from tokenloupe.chat.rendering import Span
@@ -15,8 +16,9 @@ from tokenloupe.chat.trace import TemplateFailure, TrainedFrom
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError, Refusal
 from tokenloupe.inputs.conversations import Conversation, NotAConversation, parse_conversation
+from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.fates import trace_own, trace_records
-from tokenloupe.pipeline.options import Side
+from tokenloupe.pipeline.options import AS_IN_FILE, Side
 from tokenloupe.pipeline.trace import Tokens
 
 NONE = -1
@@ -117,6 +119,10 @@ def count_trained(
     firsts[-1] = len(tokens)
     trained = np.diff(bounds_of(overlapping(tokens.starts, tokens.ends, spans))[firsts])
 
+    for row in _rows_changed_by_trimming(loaded, rendered):
+        offsets = library_offsets(trace_text(loaded, rendered.texts[row], as_in_chat(AS_IN_FILE)))
+        trained[row] = np.count_nonzero(overlapping(*offsets, as_spans(rendered.trained_spans[row])))
+
     rows = np.flatnonzero(trained)
     last = spans[bounds_of(counts)[rows + 1] - 1]
     first = np.searchsorted(np.maximum.accumulate(tokens.ends) if len(tokens) else tokens.ends, last[:, 0], "right")
@@ -134,6 +140,18 @@ def count_trained(
                 closing = end - firsts[row]
         columns[:, row] = begin - firsts[row], end - firsts[row], closing
     return TrainedCounts(np.diff(firsts), trained, *columns)
+
+
+def _rows_changed_by_trimming(loaded: Loaded, rendered: RenderedBatch) -> list[int]:
+    """Where offsets are trimmed, a token that has only a space inside a generation block is not in the mask."""
+    trims = any(step.settings.get("trim_offsets") for step in loaded.description.stage("post_processor"))
+    if not trims or rendered.trained_from != "template":
+        return []
+    return [
+        row
+        for row, (text, spans) in enumerate(zip(rendered.texts, rendered.trained_spans, strict=True))
+        if any(start == end or " " in (text[start : start + 1], text[end - 1 : end]) for start, end in spans)
+    ]
 
 
 def _tokens_of(loaded: Loaded, texts: list[str]) -> Tokens:

@@ -8,7 +8,7 @@ from tokenloupe import workers
 from tokenloupe.arrays import Array
 from tokenloupe.chat.contents import follow_contents, message_name
 from tokenloupe.chat.control import control_ids, control_tokens, doubled_tokens
-from tokenloupe.chat.masks import as_spans, overlapping
+from tokenloupe.chat.masks import as_spans, library_offsets, overlapping
 from tokenloupe.chat.options import AS_IN_MODEL, ChatOptions
 from tokenloupe.chat.renderer import renderer_for
 from tokenloupe.chat.trace import TEMPLATE, ChatTrace, Flag
@@ -70,21 +70,12 @@ def trace_conversation(
         token_owners,
         control,
         overlapping(
-            *(_library_offsets(trace) if renderer.trained_from == "template" else (starts, ends)), as_spans(trained)
+            *(library_offsets(trace) if renderer.trained_from == "template" else (starts, ends)), as_spans(trained)
         ),
         renderer.trained_from,
         tuple(flags),
         chat_options.chosen_name(description.facts, has_tools),
     )
-
-
-def _library_offsets(trace: Trace) -> tuple[Array, Array]:
-    """transformers masks by these, which a post-processor may have trimmed."""
-    starts, ends = trace.tokens.starts.copy(), trace.tokens.ends.copy()
-    if (rows := trace.rows) is not None:
-        kept = rows.own >= 0
-        starts[rows.own[kept]], ends[rows.own[kept]] = rows.offsets[kept].T
-    return starts, ends
 
 
 def _without_stripped_space(trace: Trace, control: Array) -> tuple[Array, Array]:

@@ -93,7 +93,7 @@ class Template:
         frames = traceback.walk_tb(error.__traceback__)
         lines = [line for frame, line in frames if frame.f_code.co_filename == "<template>"]
         line = lines[-1] if lines else None
-        if isinstance(error, _OutOfTime):
+        if isinstance(error, _OutOfTime | _TooLong):
             line = self._loop_around(lines) or line
         where = f" on line {line:,}" if line else ""
         if isinstance(error, _OutOfTime):

@@ -9,16 +9,13 @@ from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from itertools import takewhile
 
 from tokenloupe.chat.attribution import Attribution
 from tokenloupe.chat.rendering import Span
 from tokenloupe.chat.samples import ANSWER, ARGUMENT, CALL, QUESTION, RESULT, SECOND_QUESTION, TOOLS
+from tokenloupe.chat.tags import TAG, shared_ending, shared_length
 from tokenloupe.chat.trace import TemplateFailure
 from tokenloupe.inputs.conversations import Conversation, Message
-
-TAG = re.compile(r"<[^<>\s]+>|\[/?[A-Z_]+\]")
-_UNIT = re.compile(rf"{TAG.pattern}|\w+|.", re.DOTALL)
 
 ASSISTANT_ROLES = ("assistant", "model")
 
@@ -70,7 +67,7 @@ class TurnFinder:
     @cached_property
     def unasked_prompt(self) -> str:
         """The generation prompt of a template that ends every conversation with one."""
-        ending = "" if self.prompt else _shared_ending(self.after_question, self._after([QUESTION, ANSWER]))
+        ending = "" if self.prompt else shared_ending(self.after_question, self._after([QUESTION, ANSWER]))
         tags = list(TAG.finditer(ending))
         return ending[tags[1].start() :] if tags[1:] else ""
 
@@ -83,7 +80,7 @@ class TurnFinder:
         # Some templates close a turn only when the next begins.
         opening, _, rest = self.text([QUESTION, ANSWER, SECOND_QUESTION]).partition(QUESTION["content"])
         between = rest.partition(ANSWER["content"])[2].partition(SECOND_QUESTION["content"])[0]
-        closing = between.removesuffix(_shared_ending(opening, between))
+        closing = between.removesuffix(shared_ending(opening, between))
         return closing if TAG.search(closing) else as_last
 
     def text(self, messages: list[Message], prompted: bool = False) -> str:
@@ -120,21 +117,6 @@ class TurnFinder:
         """What the template writes after the last message's content."""
         _, content, rest = self.text(messages, prompted).rpartition(messages[-1]["content"])
         return rest if content else ""
-
-
-def _shared_ending(one: str, other: str) -> str:
-    pairs = zip(reversed(_UNIT.findall(one)), reversed(_UNIT.findall(other)), strict=False)
-    return "".join(reversed([mine for mine, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]))
-
-
-def shared_length(one: str, other: str) -> int:
-    """How far two texts start alike, in whole tags and words."""
-    length = 0
-    for mine, theirs in zip(_UNIT.finditer(one), _UNIT.finditer(other), strict=False):
-        if mine[0] != theirs[0]:
-            break
-        length = mine.end()
-    return length
 
 
 def _prompt_length(gap: str, after_previous: str, prompt: str) -> int:

@@ -23,6 +23,8 @@ _SHAREGPT_ROLES = {
     "observation": "tool",
     "function_response": "tool",
 }
+_IN_PLACE_OF_CONTENT = ("content", "tool_calls", "function_call", "reasoning_content", "thinking", "reasoning", "tools")
+_DEEPEST = 100
 _EXAMPLE = '`[{"role": "user", "content": "Hello"}]`'
 _KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false", type(None): "null"}
 
@@ -43,7 +45,8 @@ class Conversation:
 
     def as_json(self, indent: int | None = None) -> str:
         """JSON text that `parse_conversation` reads back."""
-        value = {"messages": self.messages} | ({} if self.tools is None else {"tools": self.tools})
+        messages = [message if "content" in message else message | {"content": None} for message in self.messages]
+        value = {"messages": messages} | ({} if self.tools is None else {"tools": self.tools})
         return json.dumps(value, ensure_ascii=False, indent=indent)
 
 
@@ -121,11 +124,22 @@ def _message(written: Any, number: int) -> Message:
         raise NotAConversation(
             f"The `content` of message {number:,} must be a string or a list of parts, and is {_kind(content)}."
         )
-    if "content" not in written and len(message) == 1:
+    if "content" not in written and not any(key in message for key in _IN_PLACE_OF_CONTENT):
         raise NotAConversation(f"Message {number:,} has no `content`.")
     if "tool_calls" in message:
         message["tool_calls"] = _objects(message["tool_calls"], f"`tool_calls` in message {number:,}")
+    if len(message) > 2 or not isinstance(content, str):
+        _check_depth(message, f"Message {number:,}")
     return message
+
+
+def _check_depth(value: Any, what: str) -> None:
+    level = [value]
+    for _ in range(_DEEPEST):
+        lists = [one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list)]
+        if not (level := [item for items in lists for item in items]):
+            return
+    raise NotAConversation(f"{what} is nested too deeply: the limit is {_DEEPEST} levels.")
 
 
 def _from_sharegpt(message: Message, number: int) -> Message:
@@ -148,7 +162,11 @@ def _part(part: Any) -> Any:
 
 
 def _tools(written: Any) -> list[dict[str, Any]] | None:
-    return None if written is None or written == "" else _objects(written, "`tools`")
+    if written is None or written == "":
+        return None
+    tools = _objects(written, "`tools`")
+    _check_depth(tools, "`tools`")
+    return tools
 
 
 def _objects(written: Any, what: str) -> list[dict[str, Any]]:
