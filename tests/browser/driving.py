@@ -95,7 +95,7 @@ def upload(page, *files):
     """Each file is a name and its bytes."""
     page.get_by_role("button", name="Your own").click()
     chosen = [{"name": name, "mimeType": "application/json", "buffer": data} for name, data in files]
-    page.get_by_role("dialog").locator("input[type=file]").set_input_files(chosen)
+    page.get_by_role("dialog").locator('[data-upload="tokenizer"]').set_input_files(chosen)
     expect(page.get_by_role("dialog")).to_have_count(0)
 
 

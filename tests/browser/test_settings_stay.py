@@ -118,7 +118,7 @@ def test_a_link_sets_its_options_and_second_text_once_and_for_its_tokenizer(visi
 
 
 def test_a_link_to_an_upload_puts_its_options_on_no_other_tokenizer(visit):
-    page = visit(tokenizer="mine", text="MKTAY", max_length=2, second="A")
+    page = visit(tokenizer="mine", own="mine", text="MKTAY", max_length=2, second="A")
     expect(page.get_by_text("which is not here")).to_be_visible()
     assert shown_ids(page) == library_ids("protein", "MKTAY")
 

@@ -28,13 +28,6 @@ from tokenloupe.text import named
 
 T = TypeVar("T")
 
-SUGGESTED = {
-    "GPT-2": "openai-community/gpt2",
-    "BERT": "google-bert/bert-base-uncased",
-    "T5": "google-t5/t5-small",
-    "RoBERTa": "FacebookAI/roberta-base",
-    "XLM-R": "FacebookAI/xlm-roberta-base",
-}
 
 _PROGRESS_SECONDS = 0.1
 _RETRIED_STATUSES = (408, 429, 500, 502, 503, 504)

@@ -22,6 +22,10 @@ MODEL_FILE_PATTERN = (
     rf"|{TEMPLATE_FOLDER}/{_STEM}\.jinja|{_STEM}\.(?:model|tiktoken|safetensors|gguf))$"
 )
 """For a path inside the model's folder, written with `/`. JavaScript reads it as Python does."""
+COMPANION_PATTERN = (
+    r"^(?:(?:tokenizer_config|config|special_tokens_map|added_tokens)\.json|chat_template\..*)$|merges\.txt$|\.bpe$"
+)
+"""Files that make a tokenizer only together with others."""
 WEIGHTS_PATTERN = r"\.(?:safetensors|gguf)$"
 """Of these files only the head is needed."""
 

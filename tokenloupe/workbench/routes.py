@@ -25,6 +25,8 @@ from tokenloupe.errors import Refusal
 from tokenloupe.render.markup import h, notice, prose
 from tokenloupe.text import named, shorten, visible
 from tokenloupe.workbench.answers import Message, SyncRequest, answer, note_browsers_copy
+from tokenloupe.workbench.examining import Candidate, examine
+from tokenloupe.config.packing import as_download
 from tokenloupe.workbench.frames import frame
 from tokenloupe.workbench.views import current_view
 from tokenloupe.workbench.views.base import Takeaway, View
@@ -44,7 +46,6 @@ STATIC = Path(__file__).with_name("static")
 _TAB_HEADER = "X-Tokenloupe-Tab"
 # JSON spends up to six bytes on a character, and a tab can hold more than one text.
 _LARGEST_JSON = 16 * limits.SCREEN_CHARACTERS
-_PROGRESS_SECONDS = 0.2
 _PULSE_SECONDS = 5
 _WATCHING_PULSE_SECONDS = 1.5
 # Naming an encoding keeps Streamlit's gzip away, which would hold frames back and cost more than it saves.
@@ -162,11 +163,12 @@ async def _file(request: Request, tab: Tab) -> Response:
 
 
 async def _download(request: Request, tab: Tab) -> Response:
+    """Something that a button offers, or `own NAME`, one of the visitor's own tokenizers."""
     name = await _asked(request, str)
 
     def make() -> bytes:
         own = next((own for own in tab.workspace.own if f"own {own.name}" == name), None)
-        return tab.files.source(own).data if own else tab.offered(name)()
+        return as_download(tab.files.source(own))[1] if own else tab.offered(name)()
 
     try:
         return _bytes(await run_in_threadpool(make))
@@ -174,38 +176,8 @@ async def _download(request: Request, tab: Tab) -> Response:
         return Response(str(refusal), 422, _HEADERS, "text/plain")
 
 
-@dataclass(frozen=True)
-class _Candidate:
-    """A Hub id, or else an uploaded file."""
-
-    hub_id: str | None = None
-    file_name: str = ""
-    digest: str = ""
-
-
 async def _examine(request: Request, tab: Tab) -> Response:
-    """Fetch and load a tokenizer that is to be added. This is no action, so that typing need not wait for it."""
-    asked = await _asked(request, _Candidate)
-
-    def work(progress: Progress) -> OwnTokenizer:
-        if asked.hub_id is not None:
-            return entry_from_hub(tab.files, asked.hub_id, tab.is_owner, lambda share: progress.update(share, ""))
-        name = visible(shorten(PurePath(asked.file_name).stem or "upload", 60), keep_spaces=True)
-        return entry_for(tab.files, Source(name, data))
-
-    data = b"" if asked.hub_id is not None else tab.files.get(asked.digest).data
-
-    def messages() -> Iterator[Message]:
-        job = Job(asked, work)
-        while wait([job.future], _PROGRESS_SECONDS).not_done:
-            yield {"share": job.progress.share}
-        try:
-            yield {"entry": as_stored(job.future.result())}
-        except Refusal as refusal:
-            lead = "" if asked.hub_id is not None else f"{named(asked.file_name)} was not added. "
-            yield {"notice": notice("error", h("p", prose(f"{lead}{refusal}")))}
-
-    return _stream(messages())
+    return _stream(examine(tab, await _asked(request, Candidate)))
 
 
 async def _leave(request: Request, tab: Tab) -> Response:

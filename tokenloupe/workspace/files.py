@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from tokenloupe.config.about import About
+from tokenloupe.config.packing import unpack
 from tokenloupe.config.source import Source
 from tokenloupe.inputs.record_set import DataFile
 from tokenloupe.workspace.served import shared_sources
@@ -47,9 +48,17 @@ class BrowserFiles:
         return DataFile(file.name, self.get(file.digest).data)
 
     def source(self, own: OwnTokenizer) -> Source:
-        file, key = self.get(own.digest), (own.name, own.origin, own.location, own.original)
+        file, key = self.get(own.digest), _key(own)
         if key not in file.sources:
             original = shared_sources().get(own.original)
             about = original.about if original else About()
-            file.sources.setdefault(key, Source(own.name, file.data, own.origin, about, own.location))
+            file.sources.setdefault(key, unpack(own.name, file.data, own.origin, about, own.location))
         return file.sources[key]
+
+    def keep_source(self, own: OwnTokenizer, source: Source) -> None:
+        """`source` is what this entry's file was packed from."""
+        self.get(own.digest).sources.setdefault(_key(own), source)
+
+
+def _key(own: OwnTokenizer) -> tuple[str, ...]:
+    return own.name, own.origin, own.location, own.original

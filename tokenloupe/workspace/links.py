@@ -9,6 +9,7 @@ from tokenloupe import limits
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.text import named, quoted
+from tokenloupe.workspace.own_tokenizers import can_travel
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.state import Place, UnknownReading
 
@@ -16,7 +17,7 @@ Query = Mapping[str, list[str]]
 
 OPTION_NAMES = tuple(asdict(AS_IN_FILE))
 PLACE_NAMES = ("read_as", "column", "record", "prepare")
-LINK_NAMES = ("tokenizer", "text", "second", "lesson", *OPTION_NAMES, *PLACE_NAMES)
+LINK_NAMES = ("tokenizer", "own", "text", "second", "lesson", *OPTION_NAMES, *PLACE_NAMES)
 
 # Servers refuse longer addresses. The part after # never reaches them, nor their logs.
 _LONGEST_QUERY = 30_000
@@ -35,7 +36,9 @@ def address_query(state: PageState) -> dict[str, list[str]]:
         return {"lesson": [state.lesson_slug]}
     options = asdict(state.options_for(state.names[0])) if state.page in ("explore", "explain") else {}
     departures = {name: [str(value)] for name, value in options.items() if value != getattr(AS_IN_FILE, name)}
-    return {"tokenizer": state.names} | departures
+    # `own` keeps an upload's name from being taken for a short Hub name.
+    own = [entry.name for entry in state.workspace.own if entry.name in state.names and not can_travel(entry)]
+    return {"tokenizer": state.names, "own": own} | departures
 
 
 def make_link(state: PageState, address: str, written: str) -> tuple[str, list[str]]:
@@ -48,9 +51,7 @@ def make_link(state: PageState, address: str, written: str) -> tuple[str, list[s
     query |= {"read_as": "text"} if is_one_text else {name: v for name, v in read.items() if v and v != "auto"}
     query["prepare"] = place.steps
     left_behind = [
-        f"{named(source.name)} is yours alone and cannot travel in a link. Send its file too."
-        for source in state.sources
-        if source.origin in ("upload", "made")
+        f"{named(name)} is yours alone and cannot travel in a link. Send its file too." for name in query["own"]
     ]
     second = state.settings.second_texts.get(state.names[0]) if state.page == "explore" else None
     if second and len(quote(second)) > _LONGEST_QUERY:
@@ -77,7 +78,9 @@ def options_in(query: Query) -> Options:
     chosen: dict[str, Any] = {}
     for name in query.keys() & OPTION_NAMES:
         value = query[name][-1]
-        if value in _CHOICES.get(name, ()):
+        if name == "pad_token":
+            chosen[name] = value
+        elif value in _CHOICES.get(name, ()):
             chosen[name] = _CHOICES[name][value]
         elif name not in _CHOICES and value.isdecimal() and len(value) < 10 and int(value) <= limits.ENCODING_TOKENS:
             chosen[name] = int(value)

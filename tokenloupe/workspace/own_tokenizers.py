@@ -1,14 +1,17 @@
 """Making a file, a Hub id or a changed copy into an entry among the visitor's own tokenizers."""
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from tokenloupe import limits, workers
 from tokenloupe.config.load_errors import NotATokenizer
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
-from tokenloupe.opening import download
+from tokenloupe.opening import download, open_encoding
+from tokenloupe.config.formats import ENCODING_NAMES
+from tokenloupe.config.hub_names import hub_name
+from tokenloupe.config.packing import pack
 from tokenloupe.workspace.files import BrowserFiles
 from tokenloupe.workspace.served import free_name, shared_sources
 from tokenloupe.workspace.state import OwnTokenizer
@@ -19,8 +22,12 @@ _public_downloads: weakref.WeakValueDictionary[str, Source] = weakref.WeakValueD
 
 def entry_for(files: BrowserFiles, source: Source, original: str = "") -> OwnTokenizer:
     """Refuses a file that is no tokenizer. One that does not load is kept, to be looked into."""
-    digest = files.put(source.data)
-    entry = OwnTokenizer(source.name, digest, len(source.data), source.origin, "", source.location, original)
+    blob = pack(source)
+    entry = OwnTokenizer(
+        source.name, files.put(blob), len(blob), source.origin, "", source.location, original, source.has_two_readings
+    )
+    # What is known of this very object, such as its description, then need not be worked out again.
+    files.keep_source(entry, source)
     try:
         return replace(entry, kind=workers.describe(files.source(entry)).model.kind)
     except NotATokenizer:
@@ -29,15 +36,31 @@ def entry_for(files: BrowserFiles, source: Source, original: str = "") -> OwnTok
         return entry
 
 
-def entry_from_hub(
-    files: BrowserFiles, hub_id: str, as_owner: bool, on_progress: Callable[[float], None] | None = None
+def fetched_name(typed: str) -> str | None:
+    """The name under which this would be fetched, if it is one of the Hub's or of tiktoken's."""
+    return typed if typed in ENCODING_NAMES else hub_name(typed)
+
+
+def fetched_entry(
+    files: BrowserFiles,
+    typed: str,
+    as_owner: bool,
+    answers: Mapping[str, str] | None = None,
+    on_progress: Callable[[float], None] | None = None,
 ) -> OwnTokenizer:
-    if as_owner:
-        return entry_for(files, download(hub_id, on_progress=on_progress))
-    source = _public_downloads.get(hub_id) or download(hub_id, anonymous=True, on_progress=on_progress)
-    entry = entry_for(files, source)
-    _public_downloads[hub_id] = files.source(entry)
-    return entry
+    name = fetched_name(typed.strip()) or typed
+    is_public = not (as_owner or answers)
+    if not (source := _public_downloads.get(name) if is_public else None):
+        is_encoding = name in ENCODING_NAMES
+        source = open_encoding(name) if is_encoding else download(name, not as_owner, on_progress, answers=answers)
+    if is_public:
+        _public_downloads[name] = source
+    return entry_for(files, source)
+
+
+def can_travel(own: OwnTokenizer) -> bool:
+    """Whether its name in a link gives another visitor the same tokenizer."""
+    return own.name == own.location or own.name in ENCODING_NAMES
 
 
 def with_entry(own: tuple[OwnTokenizer, ...], entry: OwnTokenizer) -> tuple[tuple[OwnTokenizer, ...], str]:

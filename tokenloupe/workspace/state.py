@@ -83,6 +83,7 @@ class OwnTokenizer:
     location: str = ""
     original: str = ""
     """For a fixed or edited copy, the tokenizer that it began as."""
+    is_folder: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The controls for opening a data file, and for choosing how an input is read and prepared."""
 
+from typing import Any
+
 from markupsafe import Markup
 
 from tokenloupe import limits
@@ -45,7 +47,11 @@ def input_menu(state: PageState) -> Markup:
 def data_file_zone() -> Markup:
     kinds = KINDS_OF_FILE[0].upper() + KINDS_OF_FILE[1:]
     return drop_zone(
-        "data", "Choose or drop a file of records", kinds, limits.DATA_FILE_BYTES, limits.DATA_FILE_TOO_LARGE
+        "Choose or drop a file of records",
+        f"{kinds}. Up to {limits.DATA_FILE_BYTES // limits.MEGABYTE} MB.",
+        data_upload="data",
+        data_most=limits.DATA_FILE_BYTES,
+        data_too_large=limits.DATA_FILE_TOO_LARGE,
     )
 
 
@@ -54,7 +60,6 @@ def close_file_button(state: PageState) -> Markup | None:
     return button(prose(f"Close {named(shorten(file.name))}"), "close_file") if file else None
 
 
-def drop_zone(kind: str, title: str, hint: str, most_bytes: int, too_large: str, multiple: bool = False) -> Markup:
-    """`too_large` follows the name of a file of more than `most_bytes`, which the browser refuses unsent."""
-    field = h("input", type="file", multiple=multiple, data_upload=kind, data_most=most_bytes, data_too_large=too_large)
-    return h("label.drop-zone", field, h("b", title), h("small", f"{hint}. Up to {most_bytes // limits.MEGABYTE} MB."))
+def drop_zone(title: str, hint: str, **attributes: Any) -> Markup:
+    """static/uploads.js takes the files, as `data_upload` says."""
+    return h("label.drop-zone", h("input", type="file", **attributes), h("b", title), h("small", hint))

@@ -1,5 +1,6 @@
 """The folded-away controls for special tokens, truncation, padding and a second text."""
 
+from itertools import islice
 from typing import Any
 
 from markupsafe import Markup
@@ -7,9 +8,13 @@ from markupsafe import Markup
 from tokenloupe import limits, workers
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.failures import fixed_length
-from tokenloupe.render.controls import Action, act, checkbox, menu, number_field, row, segments, text_area
+from tokenloupe.render.controls import Action, act, checkbox, menu, number_field, row, segments, select, text_area
 from tokenloupe.render.markup import h, join
+from tokenloupe.pipeline.options import pad_choices
+from tokenloupe.text import shorten, visible
 from tokenloupe.workspace.page_state import PageState
+
+_OFFERED_PAD_TOKENS = 40
 
 
 def options_menu(state: PageState) -> Markup:
@@ -32,6 +37,9 @@ def options_menu(state: PageState) -> Markup:
     def side(label: str, option: str, value: str) -> Markup:
         return segments(label, {"Left": "Left", "Right": "Right"}, value, own("set_side", option=option))
 
+    tokens = {token: visible(shorten(token, 30)) for token in islice(pad_choices(description), _OFFERED_PAD_TOKENS)}
+    tokens |= {padding["pad_token"]: visible(shorten(padding["pad_token"], 30))} if padding else {"": "Choose…"}
+    pad_token = select("With the token", tokens, padding["pad_token"] if padding else "", own("set_pad_token"))
     return menu(
         "Options",
         checkbox("Add special tokens", options.special_tokens, own("add_special_tokens")),
@@ -47,12 +55,13 @@ def options_menu(state: PageState) -> Markup:
         ),
         h(
             "div",
-            checkbox("Pad", bool(padding), own("switch_stage", stage="padding")),
+            checkbox("Pad", bool(padding or options.pad_to), own("switch_stage", stage="padding")),
             padding
             and row(
                 length("Pad to", "pad_to", fixed_length(padding)),
                 side("Side to pad", "padding_side", padding["direction"]),
             ),
+            row(pad_token) if padding or options.pad_to else None,
         ),
         text_area(
             "Second text, to encode a pair", state.settings.second_texts.get(name, ""), own("set_second_text"), rows=2

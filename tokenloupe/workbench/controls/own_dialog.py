@@ -3,7 +3,9 @@
 from markupsafe import Markup
 
 from tokenloupe import limits
-from tokenloupe.config.hub import SUGGESTED
+from tokenloupe.config.model_files import COMPANION_PATTERN, MODEL_FILE_PATTERN
+from tokenloupe.config.well_known import well_known
+from tokenloupe.config.packing import folder_file_name
 from tokenloupe.render.controls import act, row, styled_button
 from tokenloupe.render.markup import h, join
 from tokenloupe.text import shorten, visible
@@ -12,27 +14,41 @@ from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.state import OwnTokenizer
 
 _ORIGINS = {"upload": "uploaded", "hub": "from the Hub", "made": "made here"}
+_UPLOAD_RULES = {
+    "model": MODEL_FILE_PATTERN,
+    "companion": COMPANION_PATTERN,
+    "fileBytes": limits.TOKENIZER_BYTES,
+    "folderBytes": limits.FOLDER_BYTES,
+    "folderFiles": limits.FOLDER_FILES,
+    "ggufBytes": limits.GGUF_HEADER_BYTES,
+    "weightsBytes": limits.WEIGHTS_HEAD_BYTES,
+}
 
 
 def own_dialog() -> Markup:
     title = h("h2", "Your own tokenizer", id="tl-own-title")
     close = h("button.button", "Close", type="button", data_close=True)
     upload = drop_zone(
-        "tokenizer",
-        "Choose or drop a tokenizer.json",
-        "In format 1.0 or 2.0; several at once if you like",
-        limits.TOKENIZER_BYTES,
-        f"is larger than the limit of {limits.TOKENIZER_BYTES // limits.MEGABYTE} MB for a tokenizer.",
+        "Choose or drop files",
+        "A tokenizer.json, a model's files or their zip, SentencePiece, tiktoken, tekken.json, vocab.txt or GGUF.",
+        data_upload="tokenizer",
         multiple=True,
+    )
+    folder = drop_zone(
+        "Choose a model's folder", "Its weights stay here.", data_upload="folder", webkitdirectory=True
+    )
+    known = (
+        h("button.button", entry.title, type="button", title=entry.purpose, data_fetch=entry.name)
+        for entry in well_known().values()
     )
     hub = h(
         "form",
         row(
-            h("input.field", name="id", aria_label="Hub id", placeholder="Hub id, such as openai-community/gpt2"),
+            h("input.field", name="id", aria_label="Hub id", placeholder="A Hub id or address, such as gpt2"),
             h("input.field.narrow", name="revision", aria_label="Revision", placeholder="Revision"),
             h("button.button.primary", "Load"),
         ),
-        row(h("button.button", label, type="button", title=name, data_hub=name) for label, name in SUGGESTED.items()),
+        row(known),
         data_form="hub",
     )
     pasted = h("textarea.field", name="json", aria_label="The contents of a tokenizer.json", rows=5, spellcheck="false")
@@ -44,8 +60,8 @@ def own_dialog() -> Markup:
         h(
             "div",
             h("div.spread", title, close),
-            upload,
-            h("h3", "From the Hub"),
+            h("div.zones", upload, folder, data_rules=_UPLOAD_RULES),
+            h("h3", "By name"),
             hub,
             paste,
             h("div", data_dialog_notices=True),
@@ -69,7 +85,7 @@ def _own_line(own: OwnTokenizer) -> Markup:
         "Download",
         type="button",
         data_download=f"own {own.name}",
-        data_file="tokenizer.json",
+        data_file=folder_file_name(own.name) if own.is_folder else "tokenizer.json",
         aria_label=f"Download {name}",
     )
     remove = styled_button("button", "Remove", act("remove_tokenizer", tokenizer=own.name), aria_label=f"Remove {name}")

@@ -3,6 +3,8 @@
 import { saveFile } from "./dom.js";
 import { HttpError } from "./transport.js";
 
+const FILE_MISSING = 409;
+
 const within = (event, selector) => event.target.closest?.(`.tl-root :is(${selector})`);
 
 /** `send(action, {supersedes, pauses})` dispatches; `onRefusal(text)` shows why a download failed. */
@@ -72,10 +74,13 @@ function toggleMenus(event) {
 
 async function save(connection, button) {
   const { download, file } = button.dataset;
-  const kept = connection.storage.browser.own.find((entry) => `own ${entry.name}` === download);
-  const content =
-    (kept && (await connection.storage.files.get(kept.digest))) ??
-    (await connection.ask(async (transport) => (await transport.post("download", download)).blob()).catch(explained));
+  const fetchFile = async (transport) => (await transport.post("download", download)).blob();
+  const content = await connection.ask(fetchFile).catch(async (error) => {
+    const own = connection.storage.browser.own.find((entry) => `own ${entry.name}` === download);
+    if (!own || error.status !== FILE_MISSING) explained(error);
+    await connection.files.handBack(own.digest);
+    return connection.ask(fetchFile).catch(explained);
+  });
   saveFile(content, file);
 }
 

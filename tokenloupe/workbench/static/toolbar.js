@@ -120,6 +120,11 @@ export class Toolbar {
     location.replace(following(location.href, {}, this.linkNames));
   }
 
+  openDialog() {
+    if (!this.dialog.open) this.dialog.showModal();
+    this.#placeNotices();
+  }
+
   closeDialog() {
     this.dialog.close();
   }
@@ -135,8 +140,7 @@ export class Toolbar {
   async #click({ target }) {
     if (target.closest("[data-dialog]")) {
       this.clearMessages();
-      this.dialog.showModal();
-      this.#placeNotices();
+      this.openDialog();
     } else if (target === this.dialog || target.closest("[data-close]")) this.closeDialog();
     else if (
       target.closest("[data-forget]") &&

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from tokenloupe import limits
-from tokenloupe.config.hub_names import hub_name
+from tokenloupe.config.formats import NeedsAnswer
+from tokenloupe.config.hub_errors import HubUnreachable, NoSuchRepository
 from tokenloupe.errors import Refusal
 from tokenloupe.text import counted, named
 from tokenloupe.workspace.actions.options import set_second_text, without
@@ -13,7 +14,7 @@ from tokenloupe.workspace.actions.texts import edit
 from tokenloupe.workspace.actions.tokenizers import SEVERAL, choose, with_own
 from tokenloupe.workspace.choosing import all_names
 from tokenloupe.workspace.links import OPTION_NAMES, PLACE_NAMES, Query, options_in, place_in
-from tokenloupe.workspace.own_tokenizers import entry_from_hub
+from tokenloupe.workspace.own_tokenizers import fetched_entry, fetched_name
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.state import MAIN_BOX
 
@@ -22,7 +23,9 @@ from tokenloupe.workspace.state import MAIN_BOX
 def follow_link(state: PageState, query: dict[str, list[str]]) -> PageState:
     """A part that is refused does not keep the others from being set."""
     query = {name: values for name, values in query.items() if values}
-    asked = list(dict.fromkeys(query.get("tokenizer", ())))
+    known = all_names(state.workspace)
+    typed = query.get("tokenizer", ())
+    asked = list(dict.fromkeys(name if name in known else fetched_name(name) or name for name in typed))
     remarks = []
     if surplus := asked[limits.LINKED_TOKENIZERS :]:
         remarks.append(
@@ -38,7 +41,7 @@ def follow_link(state: PageState, query: dict[str, list[str]]) -> PageState:
             remarks.append(str(refusal))
 
     for name in asked[: limits.LINKED_TOKENIZERS]:
-        attempt(partial(_with_named, name=name))
+        attempt(partial(_with_named, name=name, is_upload=name in query.get("own", ())))
     found = tuple(name for name in asked[: limits.LINKED_TOKENIZERS] if name in all_names(state.workspace))
     if found:
         state = _with_choice(state, found)
@@ -63,15 +66,21 @@ def _is_whole_result(query: Query) -> bool:
     return "tokenizer" in query and "text" in query
 
 
-def _with_named(state: PageState, name: str) -> PageState:
+def _with_named(state: PageState, name: str, is_upload: bool) -> PageState:
     if name in all_names(state.workspace):
         return state
-    if "/" in name and hub_name(name):
-        return with_own(state, entry_from_hub(state.tab.files, name, state.tab.is_owner))[0]
-    raise Refusal(
+    absent = (
         f"The link names {named(name)}, which is not here. If it was an upload, it stayed in its visitor's browser:"
         " add the file under Your own."
     )
+    if is_upload or not fetched_name(name):
+        raise Refusal(absent)
+    try:
+        return with_own(state, fetched_entry(state.tab.files, name, state.tab.is_owner))[0]
+    except NeedsAnswer as asked:
+        raise Refusal(f"{asked.reason} Load {named(name)} under Your own, which asks for that.") from None
+    except (NoSuchRepository, HubUnreachable) as refusal:
+        raise Refusal(f"{refusal}" if "/" in name else f"{absent} {refusal}") from None
 
 
 def _with_choice(state: PageState, names: tuple[str, ...]) -> PageState:

@@ -50,6 +50,11 @@ def set_side(
 
 
 @action
+def set_pad_token(state: PageState, tokenizer: str, value: str) -> PageState:
+    return _with_options(state, tokenizer, pad_token=value or None)
+
+
+@action
 def step_window(state: PageState, tokenizer: str, by: int, windows: Annotated[int, Meta(ge=1)]) -> PageState:
     shown = min(state.options_for(tokenizer).window, windows - 1)
     return _with_options(state, tokenizer, window=(shown + by) % windows)

@@ -1,5 +1,6 @@
 """Choosing, adding and removing tokenizers."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Literal
@@ -7,12 +8,13 @@ from typing import Literal
 from tokenloupe import workers
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.opening import reopen
 from tokenloupe.text import named
 from tokenloupe.workspace.actions.registry import PartlyDone, action
 from tokenloupe.workspace.choosing import all_names, shown_names
 from tokenloupe.workspace.own_tokenizers import entry_for, with_entry
 from tokenloupe.workspace.page_state import PageState
-from tokenloupe.workspace.state import Choice, OwnTokenizer
+from tokenloupe.workspace.state import Choice, OwnTokenizer, Sample
 
 SEVERAL = {"compare": "compared", "corpus": "counted", "diff": "pair"}
 """The field of `Choice` for each page about several tokenizers."""
@@ -106,6 +108,22 @@ def keep_copy(state: PageState, offer: str, digest: str, of: str) -> PageState:
     choice = state.settings.choice
     # A pair that holds an earlier stage of this work moves on with it.
     return choose(state.with_group("choice", pair=() if of in choice.pair else choice.pair), name)
+
+
+@action
+def add_other_reading(state: PageState, tokenizer: str, compare: bool = False) -> PageState:
+    """Beside a model as transformers loads it, its file; or the other way round."""
+    _check(state, tokenizer)
+    source = state.source(tokenizer)
+    other = reopen(source, "file" if source.reading == "transformers" else "transformers")
+    title = "file" if other.reading == "file" else "transformers"
+    stem = re.sub(r" \((file|transformers)\)$", "", tokenizer)
+    state, name = with_own(state, entry_for(state.tab.files, replace(other, name=f"{stem} ({title})")))
+    if not compare:
+        return choose(state, name)
+    if source.disagreement:
+        state = state.with_sample(Sample(source.disagreement.text, pinned=True, literal=True))
+    return choose_several(state, (tokenizer, name), "compare").with_group("choice", pair=(tokenizer, name))
 
 
 @action
