@@ -10,13 +10,14 @@ from markupsafe import Markup
 from tokenloupe import limits, workers
 from tokenloupe.errors import Refusal
 from tokenloupe.render.controls import styled_button
-from tokenloupe.render.markup import h, notice, prose
+from tokenloupe.render.markup import h, join, notice, prose
 from tokenloupe.workbench import parts
 from tokenloupe.workbench.controls.input_menu import input_menu
 from tokenloupe.workbench.controls.options_menu import options_menu
 from tokenloupe.workbench.controls.own_dialog import own_list
 from tokenloupe.workbench.controls.picker import picker, stand_in_notice
 from tokenloupe.workbench.controls.reading_bar import box_reading_bar, ways_back
+from tokenloupe.workbench.controls.turns import chat_controls, input_switch, turn_editor
 from tokenloupe.workbench.views import current_view
 from tokenloupe.workbench.views.base import View
 from tokenloupe.workspace.actions import carry_out
@@ -126,8 +127,8 @@ def _view_message(view: View, has: ViewRequest) -> Message:
     layout = view.layout()
     layout_key = zlib.crc32(f"{state.box_name}{layout}".encode())
     # The browser has the visitor's own text already.
-    text_key = None if state.input == "text" else hash(shown.written) % 2**52
-    examples = parts.example_buttons(state.examples, shown.written, ways_back(state))
+    text_key = None if state.input in ("text", "conversation") else hash(shown.written) % 2**52
+    examples = join(input_switch(state), parts.example_buttons(state.examples, shown.written, ways_back(state)))
     return {
         "name": view.name,
         "number": view.number,
@@ -136,9 +137,14 @@ def _view_message(view: View, has: ViewRequest) -> Message:
         "box": state.box_name,
         "textKey": text_key,
         "text": None if text_key in (None, has.box_text) else shown.written,
-        "derived": shown.text != shown.written,
+        "derived": shown.text != shown.written or not view.is_plain_text,
         "showsIds": view.shows_ids,
         "limit": limits.SCREEN_CHARACTERS,
         "tooLong": limits.text_too_long("{}"),
-        "parts": {"reading": box_reading_bar(state, shown), "examples": examples},
+        "parts": {
+            "reading": box_reading_bar(state, shown),
+            "examples": examples,
+            "turns": turn_editor(state, shown),
+            "chat": chat_controls(state, shown),
+        },
     }

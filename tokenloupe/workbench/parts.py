@@ -11,7 +11,8 @@ from tokenloupe.render.markup import Child, h, join
 
 def editor(with_examples: bool) -> Markup:
     examples = h("div.examples", data_part="examples") if with_examples else None
-    return join(h("div.editor", data_editor="Text to tokenize"), h("div", data_part="reading"), examples)
+    turns, reading, chat = (h("div", data_part=name) for name in ("turns", "reading", "chat"))
+    return join(h("div.editor", data_editor="Text to tokenize"), turns, reading, chat, examples)
 
 
 def panel(name: str, when: str = "result", element: str = "div") -> Markup:

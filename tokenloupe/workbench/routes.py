@@ -5,9 +5,8 @@ page can send.
 """
 
 from collections.abc import Awaitable, Callable, Iterator
-from concurrent.futures import wait
 from dataclasses import dataclass, field
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -20,23 +19,19 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from tokenloupe import limits, workers
-from tokenloupe.config.source import Source
+from tokenloupe.config.packing import as_download
 from tokenloupe.errors import Refusal
-from tokenloupe.render.markup import h, notice, prose
-from tokenloupe.text import named, shorten, visible
+from tokenloupe.render.markup import notice, prose
 from tokenloupe.workbench.answers import Message, SyncRequest, answer, note_browsers_copy
 from tokenloupe.workbench.examining import Candidate, examine
-from tokenloupe.config.packing import as_download
 from tokenloupe.workbench.frames import frame
 from tokenloupe.workbench.views import current_view
 from tokenloupe.workbench.views.base import Takeaway, View
 from tokenloupe.workspace.cache import CacheFull, cache
 from tokenloupe.workspace.files import FileMissing
-from tokenloupe.workspace.jobs import Job, Progress
-from tokenloupe.workspace.own_tokenizers import entry_for, entry_from_hub
 from tokenloupe.workspace.served import served, served_digests
-from tokenloupe.workspace.state import OwnTokenizer, Page
-from tokenloupe.workspace.stored import as_stored, open_stored
+from tokenloupe.workspace.state import Page
+from tokenloupe.workspace.stored import open_stored
 from tokenloupe.workspace.tab import Tab
 
 T = TypeVar("T")

@@ -2,6 +2,7 @@
 
 from tokenloupe.config.about import Example
 from tokenloupe.config.source import Source
+from tokenloupe.inputs.conversations import Conversation
 
 GENERAL = (
     Example("A sentence", "Tokenizers split text unbelievably fast, don't they?"),
@@ -23,6 +24,9 @@ EXPLANATION = (
         "With a space before", " unbelievably", "Where a space belongs to its word, it makes this a different piece."
     ),
 )
+CONVERSATION = Conversation(
+    [{"role": "user", "content": "What is a token?"}, {"role": "assistant", "content": "A piece of text with an id."}]
+).as_json(1)
 
 
 def examples_for(source: Source) -> tuple[Example, ...]:

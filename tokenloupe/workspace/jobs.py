@@ -1,7 +1,7 @@
 """Long work that goes on beside the page, with progress and a way to cancel it."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,7 +25,7 @@ class Progress:
 
 
 class Job:
-    def __init__(self, inputs: Hashable, work: Callable[[Progress], Any], label: str = "") -> None:
+    def __init__(self, inputs: object, work: Callable[[Progress], Any], label: str = "") -> None:
         self.inputs = inputs
         self.progress = Progress(label)
         self._started = time.monotonic()

@@ -11,13 +11,14 @@ from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.text import named, quoted
 from tokenloupe.workspace.own_tokenizers import can_travel
 from tokenloupe.workspace.page_state import PageState
+from tokenloupe.workspace.shown_text import ShownText
 from tokenloupe.workspace.state import Place, UnknownReading
 
 Query = Mapping[str, list[str]]
 
 OPTION_NAMES = tuple(asdict(AS_IN_FILE))
-PLACE_NAMES = ("read_as", "column", "record", "prepare")
-LINK_NAMES = ("tokenizer", "own", "text", "second", "lesson", *OPTION_NAMES, *PLACE_NAMES)
+PLACE_NAMES = ("read_as", "column", "record", "prepare", "labels")
+LINK_NAMES = ("tokenizer", "own", "text", "second", "lesson", "generation_prompt", *OPTION_NAMES, *PLACE_NAMES)
 
 # Servers refuse longer addresses. The part after # never reaches them, nor their logs.
 _LONGEST_QUERY = 30_000
@@ -41,24 +42,33 @@ def address_query(state: PageState) -> dict[str, list[str]]:
     return {"tokenizer": state.names, "own": own} | departures
 
 
-def make_link(state: PageState, address: str, written: str) -> tuple[str, list[str]]:
-    """The link, and a sentence for each thing that cannot travel in it. `written` is what the box holds."""
+def make_link(state: PageState, address: str, shown: ShownText) -> tuple[str, list[str]]:
+    """The link, and a sentence for each thing that cannot travel in it."""
     place = state.place
     # Of an opened file, only the record on show travels.
     is_one_text = state.input == "file" or (state.input == "sample" and state.sample.literal)
-    read = {"read_as": place.read_as, "column": place.column, "record": place.record}
+    read = {"read_as": place.read_as, "column": place.column, "record": place.record, "labels": place.labels}
     query: dict[str, Any] = address_query(state)
     query |= {"read_as": "text"} if is_one_text else {name: v for name, v in read.items() if v and v != "auto"}
+    if is_one_text or state.input == "conversation":
+        query["read_as"] = "chat" if shown.conversation else "text" if shown.words is None else "words"
     query["prepare"] = place.steps
+    chat = state.settings.chat
+    if shown.conversation and chat.generation_prompt:
+        query["generation_prompt"] = True
     left_behind = [
         f"{named(name)} is yours alone and cannot travel in a link. Send its file too." for name in query["own"]
     ]
+    if shown.conversation and (chat.variables or {*chat.templates, *chat.template_names} & {*state.names}):
+        left_behind.append("Your choice of template and variables cannot travel in a link.")
+    if is_one_text and shown.labels:
+        left_behind.append("The file's labels cannot travel in a link.")
     second = state.settings.second_texts.get(state.names[0]) if state.page == "explore" else None
     if second and len(quote(second)) > _LONGEST_QUERY:
         left_behind.append("The second text is too long for a link, and was left out.")
     elif second:
         query["second"] = second
-    fragment = "#text=" + quote(written[: _LONGEST_FRAGMENT + 1], safe="")
+    fragment = "#text=" + quote(shown.written[: _LONGEST_FRAGMENT + 1], safe="")
     if len(fragment) > _LONGEST_FRAGMENT:
         fragment = ""
         left_behind.append("The text is too long for a link, and was left out.")
@@ -69,7 +79,9 @@ def place_in(query: Query) -> Place:
     read_as, record = query.get("read_as", ["auto"])[-1], query.get("record", ["0"])[-1]
     steps = tuple(dict.fromkeys(query.get("prepare", ())))
     try:
-        return Place(read_as, query.get("column", [None])[-1], None, int(record[:9]), steps)
+        return Place(
+            read_as, query.get("column", [None])[-1], None, int(record[:9]), steps, query.get("labels", [None])[-1]
+        )
     except (UnknownReading, ValueError):
         raise Refusal("The link asks for a way of reading or preparing the text that does not exist.") from None
 

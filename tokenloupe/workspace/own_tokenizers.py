@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from tokenloupe import limits, workers
+from tokenloupe.config.formats import ENCODING_NAMES
+from tokenloupe.config.hub_names import hub_name
 from tokenloupe.config.load_errors import NotATokenizer
+from tokenloupe.config.packing import pack
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.opening import download, open_encoding
-from tokenloupe.config.formats import ENCODING_NAMES
-from tokenloupe.config.hub_names import hub_name
-from tokenloupe.config.packing import pack
 from tokenloupe.workspace.files import BrowserFiles
 from tokenloupe.workspace.served import free_name, shared_sources
 from tokenloupe.workspace.state import OwnTokenizer

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from tokenloupe.chat.options import ChatOptions
 from tokenloupe.config.about import Example
 from tokenloupe.config.source import Source
 from tokenloupe.inputs.record_set import DataFile
@@ -12,10 +13,20 @@ from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.workspace import examples
 from tokenloupe.workspace.choosing import shown_names
 from tokenloupe.workspace.served import shared_sources
-from tokenloupe.workspace.state import MAIN_BOX, TRAINING_LESSON, Box, Page, Place, Sample, Settings, Workspace
+from tokenloupe.workspace.state import (
+    CONVERSATION,
+    MAIN_BOX,
+    TRAINING_LESSON,
+    Box,
+    Page,
+    Place,
+    Sample,
+    Settings,
+    Workspace,
+)
 from tokenloupe.workspace.tab import Tab
 
-Input = Literal["sample", "text", "file", "example corpus", "training text"]
+Input = Literal["sample", "text", "file", "conversation", "example corpus", "training text"]
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,15 @@ class PageState:
 
     def options_for(self, name: str) -> Options:
         return self.settings.options.get(name, AS_IN_FILE)
+
+    def chat_options_for(self, name: str) -> ChatOptions:
+        chat = self.settings.chat
+        chosen = chat.template_names.get(name) or None
+        return ChatOptions(chat.templates.get(name), chosen, chat.generation_prompt, chat.variables or "{}")
+
+    @property
+    def own_conversation(self) -> str:
+        return self.workspace.texts.get(CONVERSATION, examples.CONVERSATION)
 
     @property
     def lesson_slug(self) -> str:
@@ -100,6 +120,8 @@ class PageState:
                 return self.sample.place
             case "text":
                 return self.box.text_place
+            case "conversation":
+                return Place()
             case "example corpus":
                 return self.settings.corpus.example_place
         file = self.settings.file if self.input == "file" else self.settings.training.own_text
@@ -146,6 +168,8 @@ class PageState:
                 return self.with_sample(replace(self.sample, place=place, pinned=True))
             case "text":
                 return self.with_box(text_place=place)
+            case "conversation":
+                return self
             case "example corpus":
                 return self.with_group("corpus", example_place=place)
             case "file":

@@ -16,6 +16,8 @@ Page = Literal["explore", "compare", "explain", "learn", "vocabulary", "doctor",
 
 MAIN_BOX = "main"
 """The text box that follows the visitor from page to page. Each lesson has one of its own, named by its slug."""
+CONVERSATION = "conversation"
+"""Where `Workspace.texts` has the JSON of the visitor's own conversation."""
 TRAINING_LESSON = "train"
 
 
@@ -32,6 +34,7 @@ class Place:
     encoding: str | None = None
     record: int = 0
     steps: tuple[str, ...] = ()
+    labels: str | None = None
 
     def __post_init__(self) -> None:
         known = self.read_as in ("auto", *FORMATS) and self.encoding in (None, *ENCODINGS)
@@ -40,7 +43,7 @@ class Place:
 
     @property
     def reading(self) -> Reading:
-        return Reading(self.read_as, self.column, self.steps, self.encoding)
+        return Reading(self.read_as, self.column, self.steps, self.encoding, self.labels)
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Sample:
 class Box:
     """What a text box shows. The visitor's own text for it is in `Workspace.texts`."""
 
-    shows: Literal["sample", "text", "file"] = "sample"
+    shows: Literal["sample", "text", "file", "conversation"] = "sample"
     text_place: Place = Place()
     sample: Sample = Sample()
 
@@ -104,6 +107,15 @@ class Display:
     sections: dict[str, bool] = field(default_factory=dict)
     """By title, those that the visitor has opened or folded."""
     ids_to_decode: str = ""
+
+
+@dataclass(frozen=True)
+class ChatSettings:
+    generation_prompt: bool = False
+    variables: str = ""
+    templates: dict[str, str] = field(default_factory=dict)
+    """By tokenizer, those that the visitor has edited or supplied."""
+    template_names: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -190,6 +202,7 @@ class Settings:
     options: dict[str, Options] = field(default_factory=dict)
     """By tokenizer, because one file's departures make no sense for another."""
     second_texts: dict[str, str] = field(default_factory=dict)
+    chat: ChatSettings = field(default_factory=ChatSettings)
     display: Display = field(default_factory=Display)
     vocabulary: VocabularySettings = field(default_factory=VocabularySettings)
     doctor: DoctorSettings = field(default_factory=DoctorSettings)

@@ -1,6 +1,7 @@
 """Everything known about one span or one inserted token."""
 
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 from markupsafe import Markup
@@ -8,6 +9,7 @@ from markupsafe import Markup
 from tokenloupe.analysis.token_table import TokenRow, shown_rows, token_rows
 from tokenloupe.config.description import Description
 from tokenloupe.config.model_facts import NO_FACTS
+from tokenloupe.config.model_files import TOKENIZER_FILE
 from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.config.wording import what_it_does
@@ -38,8 +40,14 @@ def about(source: Source, description: Description) -> Markup:
             *_model_facts(description),
             ("Origin", source.about.origin),
         ),
+        _other_reading(source) if source.has_two_readings and TOKENIZER_FILE in source.files else None,
         h("p.muted", "Point at a span, or select one with the arrow keys, to inspect it."),
     )
+
+
+def _other_reading(source: Source) -> Markup:
+    label = "Show the file instead" if source.reading == "transformers" else "Show it as transformers loads it"
+    return button(label, "add_other_reading", tokenizer=source.name)
 
 
 def _model_facts(description: Description) -> list[tuple[str, Child]]:
@@ -70,7 +78,13 @@ def explain_button(source: Source) -> Markup:
 
 
 def inspect_span(
-    source: Source, description: Description, trace: Trace, spans: Spans, position: int, truncation: Json | None
+    source: Source,
+    description: Description,
+    trace: Trace,
+    spans: Spans,
+    position: int,
+    truncation: Json | None,
+    more: Sequence[tuple[str, Child]] = (),
 ) -> Markup:
     span = spans.at(position)
     start, end = int(spans.bounds[span]), int(spans.bounds[span + 1])
@@ -87,6 +101,7 @@ def inspect_span(
         _codes(source, text) if fate in TROUBLE else None,
         facts(
             ("Fate", join(fate_chip(fate), ", rewritten" if spans.rewritten[span] else None)),
+            *more,
             ("Source", join(literal(text), h("span.muted", f" at {offset:,}–{offset + end - start:,}"))),
             ("Code points", _code_points(text)),
             ("Bytes", h("span.literal", _bytes(text))),

@@ -3,6 +3,9 @@
 import numpy as np
 from markupsafe import Markup
 
+from tokenloupe.config.description import Description
+from tokenloupe.config.load_errors import NotATokenizer, Unloadable
+from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.trace import Fate, Trace
 from tokenloupe.render.controls import button
@@ -50,6 +53,8 @@ def failure(name: str, result: Trace | Refusal | None, offers_doctor: bool = Fal
         button("Try again", "try_again") if by_chance else None,
         button("Open in Doctor", "follow_with", go="doctor", tokenizer=name) if offers_doctor else None,
     )
+    if isinstance(result, Refusal) and not isinstance(result, Unloadable | NotATokenizer):
+        return notice("error", h("p", h("b", name), ": ", prose(str(result))), after[0])
     if isinstance(result, Refusal):
         return notice("error", h("p", h("b", name), " does not load. ", prose(str(result))), after)
     if result and result.error:
@@ -61,3 +66,18 @@ def departures_notice(name: str, departures: list[str]) -> Markup | None:
     sentence = h("p", h("b", "Not as in the file: "), prose("; ".join(departures)), ".")
     reset = button("Back to the file's settings", "reset_options", tokenizer=name)
     return notice("warning", sentence, reset) if departures else None
+
+
+def source_notes(source: Source, description: Description, named: bool = False) -> Markup:
+    """How it was opened, and what else holds for any text."""
+    compare = button("Compare the two", "add_other_reading", tokenizer=source.name, compare=True, go="compare")
+    # The note on two readings that differ is the last of the source's own.
+    differing = source.notes[-1] if source.disagreement and not named else None
+    return join(
+        notice(
+            "info",
+            h("p", join(h("b", source.name), ": ") if named else None, prose(note)),
+            compare if note == differing else None,
+        )
+        for note in description.notes
+    )

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from tokenloupe import limits
 from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.reader import ENCODINGS, FORMATS, KINDS_OF_FILE
-from tokenloupe.render.controls import act, button, checkbox, menu, select
+from tokenloupe.render.controls import act, button, checkbox, menu, row, select
 from tokenloupe.render.markup import h, join, prose
 from tokenloupe.text import named, shorten
 from tokenloupe.workspace.page_state import PageState
@@ -17,6 +17,8 @@ def input_menu(state: PageState) -> Markup:
     is_training = state.input == "training text" and state.settings.training.sample is None
     if state.page not in ("explore", "compare", "explain", "corpus") and not is_training:
         return join()
+    if state.input == "conversation":
+        return menu("Input", data_file_zone(), name="input")
     place = state.place
     formats = {"auto": "Detect"} | {name: format.title for name, format in FORMATS.items()}
     encodings = {"": "UTF-8, or as marked"} | ENCODINGS
@@ -40,6 +42,9 @@ def input_menu(state: PageState) -> Markup:
         if state.input == "file" or is_training
         else None,
         h("fieldset", h("legend.muted", "Prepare before tokenizing"), steps),
+        row(button("Enter a conversation", "show_input", value="conversation"))
+        if state.page != "corpus" and not is_training
+        else None,
         name="input",
     )
 

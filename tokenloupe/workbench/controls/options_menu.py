@@ -8,9 +8,9 @@ from markupsafe import Markup
 from tokenloupe import limits, workers
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.failures import fixed_length
+from tokenloupe.pipeline.options import pad_choices
 from tokenloupe.render.controls import Action, act, checkbox, menu, number_field, row, segments, select, text_area
 from tokenloupe.render.markup import h, join
-from tokenloupe.pipeline.options import pad_choices
 from tokenloupe.text import shorten, visible
 from tokenloupe.workspace.page_state import PageState
 

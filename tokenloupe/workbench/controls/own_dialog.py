@@ -4,8 +4,8 @@ from markupsafe import Markup
 
 from tokenloupe import limits
 from tokenloupe.config.model_files import COMPANION_PATTERN, MODEL_FILE_PATTERN
-from tokenloupe.config.well_known import well_known
 from tokenloupe.config.packing import folder_file_name
+from tokenloupe.config.well_known import well_known
 from tokenloupe.render.controls import act, row, styled_button
 from tokenloupe.render.markup import h, join
 from tokenloupe.text import shorten, visible
@@ -34,9 +34,7 @@ def own_dialog() -> Markup:
         data_upload="tokenizer",
         multiple=True,
     )
-    folder = drop_zone(
-        "Choose a model's folder", "Its weights stay here.", data_upload="folder", webkitdirectory=True
-    )
+    folder = drop_zone("Choose a model's folder", "Its weights stay here.", data_upload="folder", webkitdirectory=True)
     known = (
         h("button.button", entry.title, type="button", title=entry.purpose, data_fetch=entry.name)
         for entry in well_known().values()

@@ -28,13 +28,16 @@ class HowRead:
     column: str | None = None
     notes: Sequence[str] = ()
     problem: Refusal | None = None
+    takes_labels: bool = True
 
 
 def box_reading_bar(state: PageState, shown: ShownText) -> Markup:
+    if state.input == "conversation":
+        return notice("error", h("p", prose(str(shown.problem)))) if shown.problem else join()
     if not (records := shown.records):
         asked = state.place.read_as
         return reading_bar(state, HowRead(None if asked == "auto" else asked, problem=shown.problem), "text")
-    how = HowRead(records.format, records.columns, records.column, records.notes, shown.problem)
+    how = HowRead(records.format, records.columns, records.column, records.notes, shown.problem, records.kind != "chat")
     return reading_bar(state, how, "text", _stepper(records, shown.index))
 
 
@@ -48,6 +51,9 @@ def reading_bar(state: PageState, how: HowRead, plainest: str, lead: Child = Non
         lead,
         h("span.muted", "Read as ", h("b", FORMATS[how.format].title)) if how.format else None,
         select("Column", titles, column if column in titles else "", act("choose_column")) if columns else None,
+        select("Labels", titles | {"": "None"}, state.place.labels or "", act("choose_labels"))
+        if len(columns) > 1 and how.takes_labels
+        else None,
         button(instead, "read_as", value=plainest) if (how.format or how.problem) and how.format != plainest else None,
         button("Detect again", "read_as", value="auto") if state.place.read_as == plainest else None,
     )
@@ -78,6 +84,11 @@ def ways_back(state: PageState) -> Markup:
     """To the visitor's own text and open file, while something else is in the box."""
     file = None if state.lesson else state.settings.file
     return join(
+        styled_button(
+            "button.back", "Back to Corpus", act("set_value", group="corpus", field="opened", value=False, go="corpus")
+        )
+        if state.settings.corpus.opened and not state.lesson
+        else None,
         styled_button("button.back", "Back to your text", act("show_own_text"))
         if state.own_text and state.input != "text"
         else None,

@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import { paintRow, rowHeight } from "./paint.js";
 
-const STYLESHEETS = ["base", "colours", "explain", "tracks"];
+const STYLESHEETS = ["base", "colours", "conversation", "explain", "tracks"];
 const MOST_ROWS = { html: 500, png: 30 };
 const MARGIN = 16;
 const PIXEL_RATIO = 2;

@@ -99,7 +99,7 @@ function cellWidths({ codes, continues, standIns, aligned }, measure, isBound, s
 
 function widenSpans(scene, track, widths, measure, showIds) {
   const { bounds, counts, first, ids, flags } = track;
-  if (scene.aligned && !showIds) return;
+  if (track.isAnnotation || (scene.aligned && !showIds)) return;
   for (let span = 0; span + 1 < bounds.length; span++) {
     const start = bounds[span];
     const end = bounds[span + 1];

@@ -37,10 +37,13 @@ export async function neededPart({ path, file }, rules) {
 /** All that was dropped, with the contents of folders. Call it during the event. */
 export async function droppedFiles({ items }) {
   const walk = async (entry) => {
-    if (entry.isFile) return [{ path: entry.fullPath.slice(1), file: await new Promise((...ends) => entry.file(...ends)) }];
+    if (entry.isFile)
+      return [{ path: entry.fullPath.slice(1), file: await new Promise((...ends) => entry.file(...ends)) }];
     const reader = entry.createReader();
     const found = [];
-    for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
+    // Each call gives the next few, and the last none.
+    const more = () => new Promise((...ends) => reader.readEntries(...ends));
+    for (let batch = await more(); batch.length; batch = await more()) {
       for (const inner of batch) if (!inner.name.startsWith(".")) found.push(...(await walk(inner)));
     }
     return found;

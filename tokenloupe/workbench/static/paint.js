@@ -13,6 +13,12 @@ const CAPTION_GAP = 9;
 const CAPTION_LETTER = 6.2;
 const ROW_GAP = 6;
 const HUES = 8;
+// As in workbench/annotations.py.
+const ROLES = [
+  [1, "template"],
+  [2, "control-token"],
+  [4, "trained"],
+];
 const GAP = 2;
 const TICK_DISTANCE = 64;
 const JOINER = "\u200D";
@@ -68,7 +74,7 @@ function placed(node, x, width) {
 function paintRuler(scene, cells) {
   const ruler = element("div", "tl-ruler");
   ruler.setAttribute("aria-hidden", "true");
-  const bounds = scene.tracks[0].bounds;
+  const bounds = scene.tracks[0]?.bounds;
   const second = scene.secondStart ?? Infinity;
   const ticks =
     scene.aligned || !bounds
@@ -128,7 +134,11 @@ function paintFragment({ scene, showIds }, track, fragment) {
   const id = track.ids?.[track.first[span] + count - 1];
   const look = track.looks?.[span] ?? (fate === "token" ? `hue${id % HUES}` : fate);
   const box = placed(element("span", `tl-span tl-${look}`), fragment.x, fragment.width - GAP);
-  Object.assign(box.dataset, { fate, start, end });
+  Object.assign(box.dataset, track.isAnnotation ? { start, end } : { fate, start, end });
+  for (const [bit, role] of ROLES) {
+    // Any other fate matters more than who wrote the text.
+    if (track.roles?.[span] & bit && (fate === "token" || role === "trained")) box.classList.add(`tl-${role}`);
+  }
   if (count && track.ids)
     box.dataset.id = track.ids.subarray(track.first[span], track.first[span] + Math.min(count, 32)).join(" ");
   if (track.flags[span] & REWRITTEN) box.classList.add("tl-rewritten");
@@ -140,7 +150,9 @@ function paintFragment({ scene, showIds }, track, fragment) {
   if (opens && count > 1 && !track.labels) box.dataset.count = count;
   if (fragment.run) box.dir = "rtl";
 
-  if (typeof track.labels?.[span] === "string") box.append(...paintLabel(track.labels[span], fragment, start, end));
+  if (track.isAnnotation) box.append(opens ? track.labels[span] : "");
+  else if (typeof track.labels?.[span] === "string")
+    box.append(...paintLabel(track.labels[span], fragment, start, end));
   else if (scene.aligned) box.append(...fragment.cells.map((cell) => paintCell(scene, cell)));
   else box.append(...contentOf(scene, fragment.cells));
   const rewrite = closes && rewriteOf(scene, track, span);

@@ -57,6 +57,7 @@ export class Tracks {
     this.width = host.clientWidth;
     this.measure ??= new Measure(getComputedStyle(host).fontFamily);
     const longest = Math.max(
+      0,
       ...scene.tracks.flatMap((track) =>
         nameOf(track)
           .split("\n")

@@ -45,7 +45,11 @@ export class Uploads {
     const files = [...input.files];
     input.value = "";
     this.toolbar.clearMessages();
-    if (upload !== "data") this.#addFiles(files.map((file) => ({ path: file.webkitRelativePath || file.name, file })), true);
+    if (upload !== "data")
+      this.#addFiles(
+        files.map((file) => ({ path: file.webkitRelativePath || file.name, file })),
+        true,
+      );
     else if (files[0]?.size > +most) this.toolbar.onRefusal(`${files[0].name} ${tooLarge}`);
     else if (files.length) this.#openData(files[0]);
   }
@@ -72,7 +76,8 @@ export class Uploads {
         const refusal = this.#pastLimit(name, items, parts);
         if (refusal) return this.toolbar.onRefusal(refusal);
         const files = {};
-        for (const [index, { path }] of items.entries()) files[path.toWellFormed()] = await this.#send(path, parts[index], say);
+        for (const [index, { path }] of items.entries())
+          files[path.toWellFormed()] = await this.#send(path, parts[index], say);
         say(`Loading ${name}…`);
         entries.push(...(await this.#examine({ name: name.toWellFormed(), files, answers: {} }, () => {})));
       });
@@ -99,7 +104,8 @@ export class Uploads {
     const { page } = this.connection;
     const { name, files } = candidate;
     return this.#working(name, async (say) => {
-      const show = (share) => say(files || share >= 1 ? `Loading ${name}…` : `Fetching ${name}… ${share ? percent(share) : ""}`);
+      const show = (share) =>
+        say(files || share >= 1 ? `Loading ${name}…` : `Fetching ${name}… ${share ? percent(share) : ""}`);
       show(0);
       this.#add(await this.#examine(candidate, show), page);
     });
@@ -141,7 +147,9 @@ export class Uploads {
       await work((text) => this.toolbar.onStatus(key, text, "info"));
     } catch (error) {
       const isTooLarge = error instanceof HttpError && error.status === TOO_LARGE;
-      const reason = isTooLarge ? "The server, or a proxy before it, refuses a file of this size." : "It could not be read or sent.";
+      const reason = isTooLarge
+        ? "The server, or a proxy before it, refuses a file of this size."
+        : "It could not be read or sent.";
       this.toolbar.onRefusal(`${name} was not added. ${reason}`);
     } finally {
       this.toolbar.onStatus(key, null);

@@ -64,7 +64,8 @@ export class Workbench {
     const { connection } = this;
     this.view = view;
     if (view.layout !== null) this.#build(view);
-    for (const part of this.root.querySelectorAll("[data-part]")) morph(part, view.parts[part.dataset.part]);
+    for (const part of this.root.querySelectorAll("[data-part]"))
+      morph(part, view.parts[part.dataset.part], connection.isSettled);
     if (!connection.outbox.isEditing(view.box)) this.#takeText(view);
     if (connection.isSettled) this.#showDisplay();
     if (view.number === this.#painted) this.#settle(this.tracks.scene);

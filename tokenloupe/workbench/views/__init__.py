@@ -2,6 +2,7 @@
 
 from tokenloupe.workbench.views.base import View
 from tokenloupe.workbench.views.compare import CompareView
+from tokenloupe.workbench.views.compare_conversation import CompareConversationView
 from tokenloupe.workbench.views.explain import ExplainView
 from tokenloupe.workbench.views.explore import ExploreView
 from tokenloupe.workspace.page_state import PageState
@@ -19,7 +20,19 @@ def current_view(tab: Tab, page: Page) -> View | None:
         if not (kind := _VIEWS.get(state.lesson.view if state.lesson else page)):
             return None
         shown = shown_text(state)
-        inputs = (kind, page, state.box_name, *state.sources, kind.options_in(state), shown.text)
+        kind = CompareConversationView if kind is CompareView and shown.conversation else kind
+        chat = state.settings.chat if shown.conversation else None
+        inputs = (
+            kind,
+            page,
+            state.box_name,
+            *state.sources,
+            kind.options_in(state),
+            shown.text,
+            shown.words,
+            shown.labels,
+            chat,
+        )
         with tab.lock:
             # Reading a file takes time, in which a later request may have changed the workspace.
             if tab.workspace is state.workspace:

@@ -10,14 +10,15 @@ from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.failures import as_failure
 from tokenloupe.pipeline.reasons import reasons_for
 from tokenloupe.pipeline.trace import Fate, Trace
-from tokenloupe.render.markup import Child, h, join, literal, notice, prose, table
+from tokenloupe.render.markup import Child, h, join, literal, prose, table
 from tokenloupe.render.panels.chips import fate_chip, token_chip
 from tokenloupe.render.panels.inspector import explain_button
-from tokenloupe.render.panels.summary import failure, figure, token_changes
+from tokenloupe.render.panels.summary import failure, figure, source_notes, token_changes
 from tokenloupe.text import percent
 from tokenloupe.workbench import parts
+from tokenloupe.workbench.annotations import label_track
 from tokenloupe.workbench.scene import Canvas, empty_track
-from tokenloupe.workbench.views.base import Parameters, Result, Scene, View
+from tokenloupe.workbench.views.base import Outcome, Parameters, Result, Scene, View
 
 _SHOWN_TOKENS = 6
 
@@ -42,7 +43,8 @@ class CompareView(View):
             main.append(parts.panel("suggestions"))
         return join(parts.editor(not self.in_lesson), parts.beside_inspector(tools, main), parts.panel("figures"))
 
-    def scene(self, canvas: Canvas, results: list[Result], parameters: Parameters) -> Scene:
+    def scene(self, outcome: Outcome, parameters: Parameters) -> Scene:
+        canvas, results = outcome.canvas, outcome.results
         named = list(zip((source.name for source in self.sources), results, strict=True))
         tracks = [
             (
@@ -56,10 +58,10 @@ class CompareView(View):
         stops = disagreements(traces) if traces else None
         fates = [fate for fate in Fate if any(trace.fate_counts[fate] for trace in traces)]
         notes = [
-            notice("info", h("p", h("b", source.name), ": ", prose(note)))
-            for source in _traces(self.sources, results)
-            for note in workers.describe(source).notes
+            source_notes(source, workers.describe(source), named=True) for source in _traces(self.sources, results)
         ]
+        if traces and canvas.text and (labelled := self.labelled(traces[0])):
+            tracks.append(label_track(labelled, len(canvas.text)))
         slots = {
             "summary": join(
                 figure(len(canvas.text), "character"),

@@ -1,6 +1,7 @@
 """Explain: why did it split like that?"""
 
 import json
+from dataclasses import replace
 from functools import cached_property
 
 from markupsafe import Markup
@@ -20,9 +21,11 @@ from tokenloupe.text import shorten
 from tokenloupe.workbench import parts
 from tokenloupe.workbench.scene import Canvas, empty_track
 from tokenloupe.workbench.stage_tracks import stage_tracks
-from tokenloupe.workbench.views.base import Parameters, Result, Scene, View
+from tokenloupe.workbench.views.base import Outcome, Parameters, Scene, View
 from tokenloupe.workspace.page_state import PageState
+from tokenloupe.workspace.traces import TraceRequest
 
+_WORDS_JOINED = "These words are explained as one text, joined by spaces. Given apart, as on Explore, they may differ."
 _SHOWN_JSON = 2500
 _SHORT_CHARACTERS = 16
 
@@ -46,6 +49,9 @@ class ExplainView(View):
         except Refusal:
             # The scene says why it does not load.
             return self.state.sources
+
+    def request(self, source: Source) -> TraceRequest:
+        return replace(super().request(source), words=None)
 
     def layout(self) -> str:
         stages = join(
@@ -71,16 +77,20 @@ class ExplainView(View):
         if known and known[0] is trace and (position is None or known[1].start <= position < known[1].end):
             explanation = known[1]
         else:
-            explanation = workers.run(explain, self.sources[0], trace, self.options, position or 0, SHOWN_CHARACTERS)
+            explanation = workers.run(
+                explain, self.sources[0], trace, self.applied_options, position or 0, SHOWN_CHARACTERS
+            )
             self._explained = trace, explanation
         return explanation, most_telling(trace, explanation) if position is None else position
 
-    def scene(self, canvas: Canvas, results: list[Result], parameters: Parameters) -> Scene:
+    def scene(self, outcome: Outcome, parameters: Parameters) -> Scene:
+        canvas, results = outcome.canvas, outcome.results
         source, trace = self.sources[0], results[0]
         slots = {
             "failure": join(
                 failure(source.name, trace, not self.in_lesson),
                 notice("info", h("p", DROPOUT_OFF)) if source.digest != self.state.sources[0].digest else None,
+                notice("info", h("p", _WORDS_JOINED)) if self.shown.words is not None else None,
                 self._departures(source) if isinstance(trace, Trace) else None,
             ),
         }

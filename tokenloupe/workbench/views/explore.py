@@ -6,21 +6,25 @@ from tokenloupe import workers
 from tokenloupe.analysis.exports import format_1_file, token_table
 from tokenloupe.analysis.snippet import python_snippet
 from tokenloupe.analysis.token_table import shown_rows
+from tokenloupe.chat.control import doubled_tokens
 from tokenloupe.config.source import Source
+from tokenloupe.opening import conversion_difference
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.trace import Trace
 from tokenloupe.render.controls import button
-from tokenloupe.render.markup import h, join, notice, prose
+from tokenloupe.render.markup import Child, h, join, notice, prose
 from tokenloupe.render.panels import inspector, token_lines
+from tokenloupe.render.panels.conversation import Flagged, chat_figures, chat_legend, flag_notices, token_facts
 from tokenloupe.render.panels.decoded import decoded
 from tokenloupe.render.panels.from_ids import from_ids
 from tokenloupe.render.panels.otsl_table import otsl_table
 from tokenloupe.render.panels.palette import field_palette
-from tokenloupe.render.panels.summary import departures_notice, failure, summary
+from tokenloupe.render.panels.summary import departures_notice, failure, source_notes, summary
 from tokenloupe.text import quoted
 from tokenloupe.workbench import parts
-from tokenloupe.workbench.scene import Canvas, empty_track, marks_of, problem_stops
-from tokenloupe.workbench.views.base import Parameters, Result, Scene, Takeaway, View
+from tokenloupe.workbench.annotations import label_track, span_roles
+from tokenloupe.workbench.scene import empty_track, marks_of, problem_stops
+from tokenloupe.workbench.views.base import Outcome, Parameters, Scene, Takeaway, View
 from tokenloupe.workspace.page_state import PageState
 
 _IDS_HINT = "Ids to decode, such as 5 8 12, a Python list, or tensor([...])"
@@ -53,6 +57,7 @@ class ExploreView(View):
             parts.slot("failure"),
             parts.slot("departures"),
             parts.tracks("Token spans"),
+            parts.slot("flags"),
             parts.panel("palette"),
             None if self.in_lesson else parts.panel("suggestions"),
             parts.panel("notes"),
@@ -66,15 +71,30 @@ class ExploreView(View):
         )
         return join(parts.editor(not self.in_lesson), parts.beside_inspector(tools, main, below))
 
-    def scene(self, canvas: Canvas, results: list[Result], parameters: Parameters) -> Scene:
+    def scene(self, outcome: Outcome, parameters: Parameters) -> Scene:
+        canvas, results = outcome.canvas, outcome.results
         source, trace = self.sources[0], results[0]
         slots = {"failure": failure(source.name, trace, not self.in_lesson)}
         if not isinstance(trace, Trace):
             return canvas.scene([empty_track(source.name, "")], aligned=False) | {"slots": slots}
-        rewrites = canvas.rewritten_tokens(workers.describe(source), trace)
-        track = canvas.track(source.name, trace) | {"marks": marks_of(trace), "rewrites": rewrites}
-        return canvas.scene([track], aligned=False, stops=problem_stops(canvas.spans(trace))) | {
-            "slots": slots | {"summary": summary(trace), "departures": self._departures(source, trace)},
+        description, spans, chat = workers.describe(source), canvas.spans(trace), outcome.chats[0]
+        track = canvas.track(source.name, trace) | {
+            "marks": marks_of(trace),
+            "rewrites": canvas.rewritten_tokens(description, trace),
+            "roles": span_roles(description, trace, chat, spans),
+        }
+        labelled = self.labelled(trace)
+        tracks = [track, label_track(labelled, len(trace.text))] if labelled and trace.text else [track]
+        flags = chat.flags if chat else doubled_tokens(description, trace)
+        pointed: list[tuple[Flagged, int | None]] = [(flag, flag.span and flag.span[0]) for flag in flags]
+        pointed += [(flag, flag.start if flag.end else None) for flag in (labelled.flags if labelled else ())]
+        slots |= {
+            "summary": join(summary(trace), chat_figures(chat) if chat else None),
+            "departures": self._departures(source, trace),
+            "flags": join(chat_legend(chat) if chat else None, flag_notices(pointed)),
+        }
+        return canvas.scene(tracks, aligned=False, stops=problem_stops(spans)) | {
+            "slots": slots,
             "lines": len(shown_rows(trace)),
             "secondStart": trace.second_start,
         }
@@ -110,16 +130,24 @@ class ExploreView(View):
         if position is None or not 0 <= position < len(trace.text):
             return inspector.about(source, description)
         spans = self.current().canvas.spans(trace)
-        details = inspector.inspect_span(
-            source, description, trace, spans, position, self.options.truncation(description)
-        )
+        more: list[tuple[str, Child]] = []
+        for token in spans.tokens_of(spans.at(position))[:1].tolist():
+            more += token_facts(chat, token) if (chat := self.current().chats[0]) else []
+            more += [("Label", str(labelled.of_tokens[token]))] if (labelled := self.labelled(trace)) else []
+        truncation = self.applied_options.truncation(description)
+        details = inspector.inspect_span(source, description, trace, spans, position, truncation, more)
         explainable = not self.in_lesson and trace.offset(position) == position
         return join(details, inspector.explain_button(source) if explainable else None)
 
     def panel_notes(self, parameters: Parameters) -> str:
         source, trace = self._first()
-        notes = workers.describe(source).notes if trace else ()
-        return join(notice("info", h("p", prose(note))) for note in notes)
+        if not trace:
+            return ""
+        differs = conversion_difference(source, trace.text) if self.is_plain_text and not self.second else None
+        return join(
+            notice("warning", h("p", prose(differs))) if differs else None,
+            source_notes(source, workers.describe(source)),
+        )
 
     def panel_palette(self, parameters: Parameters) -> str:
         source, trace = self._first()

@@ -45,6 +45,8 @@ def follow_link(state: PageState, query: dict[str, list[str]]) -> PageState:
     found = tuple(name for name in asked[: limits.LINKED_TOKENIZERS] if name in all_names(state.workspace))
     if found:
         state = _with_choice(state, found)
+    if "generation_prompt" in query or query.get("read_as") == ["chat"]:
+        state = state.with_group("chat", generation_prompt=query.get("generation_prompt") == ["True"])
     if "lesson" in query:
         state = state.with_group("learn", lesson=query["lesson"][-1])
     if "text" in query:

@@ -9,7 +9,7 @@ from tokenloupe.workspace.actions.registry import action
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.stored import as_stored
 
-Group = Literal["display", "vocabulary", "doctor", "diff", "corpus", "learn"]
+Group = Literal["display", "chat", "vocabulary", "doctor", "diff", "corpus", "learn"]
 
 
 @action

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tokenloupe import limits
 from tokenloupe.errors import Refusal
+from tokenloupe.inputs.record_set import RecordSet
 from tokenloupe.inputs.records import NeedsColumn
 from tokenloupe.text import named, quoted
 from tokenloupe.workspace.actions.registry import RefusedWithOffer, action
@@ -21,7 +22,10 @@ def edit(state: PageState, box: str, text: str) -> PageState:
     before, file = state.settings.boxes.get(box, Box()), state.settings.file
     if before.shows != "text":
         steps = (file.place if before.shows == "file" and file else before.sample.place).steps
-        state = state.with_box(box, shows="text", text_place=Place(steps=steps), sample=Sample())
+        records = state.tab.last("file records") if before.shows == "file" else None
+        # Nothing tells a list of words from a text that looks like one.
+        read = "words" if isinstance(records, RecordSet) and records.kind == "words" else "auto"
+        state = state.with_box(box, shows="text", text_place=Place(read, steps=steps), sample=Sample())
     return replace(state, workspace=replace(state.workspace, texts=state.workspace.texts | {box: text}))
 
 
@@ -90,12 +94,17 @@ def close_file(state: PageState) -> PageState:
 
 @action
 def read_as(state: PageState, value: str) -> PageState:
-    return state.with_place(read_as=value, column=None, record=0)
+    return state.with_place(read_as=value, column=None, labels=None, record=0)
 
 
 @action
 def choose_column(state: PageState, value: str) -> PageState:
     return state.with_place(column=value or None)
+
+
+@action
+def choose_labels(state: PageState, value: str) -> PageState:
+    return state.with_place(labels=value or None)
 
 
 @action

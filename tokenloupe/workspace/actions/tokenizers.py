@@ -142,7 +142,7 @@ def take_own_list(state: PageState, own: tuple[OwnTokenizer, ...]) -> PageState:
 
 def _with_list(state: PageState, own: tuple[OwnTokenizer, ...]) -> PageState:
     gone = {entry.name for entry in state.workspace.own} - {entry.name for entry in own}
-    settings, choice = state.settings, state.settings.choice
+    settings, choice, chat = state.settings, state.settings.choice, state.settings.chat
 
     def kept(names: Collection[str]) -> tuple[str, ...]:
         return tuple(name for name in names if name not in gone)
@@ -157,6 +157,7 @@ def _with_list(state: PageState, own: tuple[OwnTokenizer, ...]) -> PageState:
         choice=Choice(current, kept(choice.compared), kept(choice.counted), kept(choice.pair)),
         options=kept_of(settings.options),
         second_texts=kept_of(settings.second_texts),
+        chat=replace(chat, templates=kept_of(chat.templates), template_names=kept_of(chat.template_names)),
         doctor=replace(settings.doctor, edits=kept_of(settings.doctor.edits)),
     )
     # A later tokenizer of the same name is not the original of their copies.
