@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { following, linkIn, ownerKeyIn } from "../../tokenloupe/workbench/static/address.js";
+import { groupFiles } from "../../tokenloupe/workbench/static/model-files.js";
 import { Outbox } from "../../tokenloupe/workbench/static/outbox.js";
 import { mergeOwn } from "../../tokenloupe/workbench/static/own-list.js";
 
@@ -73,4 +74,21 @@ test("each action counts once and in order, though answers are lost and the serv
   }
   exchange(true);
   assert.deepEqual(stored, wanted);
+});
+
+test("a folder, or loose files with a config, are one tokenizer; other files stand alone", () => {
+  const rules = { model: "^(tokenizer(_config)?\\.json|.*\\.safetensors)$", companion: "^tokenizer_config\\.json$" };
+  const groups = (...paths) =>
+    groupFiles(
+      paths.map((path) => ({ path })),
+      rules,
+    ).map(({ name, items }) => [name, ...items.map(({ path }) => path)]);
+  assert.deepEqual(groups("m/tokenizer.json", "m/notes.md", "m/.git/tokenizer.json"), [["m", "m/tokenizer.json"]]);
+  assert.deepEqual(groups("tokenizer.json", "tokenizer_config.json", "x.bin"), [
+    ["model", "tokenizer.json", "tokenizer_config.json"],
+  ]);
+  assert.deepEqual(groups("a.json", "b.json"), [
+    ["a.json", "a.json"],
+    ["b.json", "b.json"],
+  ]);
 });

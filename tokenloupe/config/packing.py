@@ -98,7 +98,3 @@ def as_download(source: Source) -> tuple[str, bytes]:
     if (name := download_name(source)) == TOKENIZER_FILE:
         return name, source.data
     return name, zip_of({path: data for path, data in source.files.items() if is_model_file(path)}, compress=True)
-
-
-def folder_file_name(name: str) -> str:
-    return (re.sub(r"[^\w.-]+", "-", name).strip("-.") or "tokenizer") + ".zip"

@@ -8,7 +8,7 @@ from tokenloupe import limits, workers
 from tokenloupe.config.formats import ENCODING_NAMES
 from tokenloupe.config.hub_names import hub_name
 from tokenloupe.config.load_errors import NotATokenizer
-from tokenloupe.config.packing import pack
+from tokenloupe.config.packing import download_name, pack
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.opening import download, open_encoding
@@ -24,7 +24,7 @@ def entry_for(files: BrowserFiles, source: Source, original: str = "") -> OwnTok
     """Refuses a file that is no tokenizer. One that does not load is kept, to be looked into."""
     blob = pack(source)
     entry = OwnTokenizer(
-        source.name, files.put(blob), len(blob), source.origin, "", source.location, original, source.has_two_readings
+        source.name, files.put(blob), len(blob), source.origin, "", source.location, original, download_name(source)
     )
     # What is known of this very object, such as its description, then need not be worked out again.
     files.keep_source(entry, source)

@@ -86,7 +86,8 @@ class OwnTokenizer:
     location: str = ""
     original: str = ""
     """For a fixed or edited copy, the tokenizer that it began as."""
-    is_folder: bool = False
+    file_name: str = "tokenizer.json"
+    """Under which it is downloaded."""
 
 
 @dataclass(frozen=True)

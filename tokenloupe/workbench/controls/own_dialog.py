@@ -4,7 +4,6 @@ from markupsafe import Markup
 
 from tokenloupe import limits
 from tokenloupe.config.model_files import COMPANION_PATTERN, MODEL_FILE_PATTERN
-from tokenloupe.config.packing import folder_file_name
 from tokenloupe.config.well_known import well_known
 from tokenloupe.render.controls import act, row, styled_button
 from tokenloupe.render.markup import h, join
@@ -83,7 +82,7 @@ def _own_line(own: OwnTokenizer) -> Markup:
         "Download",
         type="button",
         data_download=f"own {own.name}",
-        data_file=folder_file_name(own.name) if own.is_folder else "tokenizer.json",
+        data_file=own.file_name,
         aria_label=f"Download {name}",
     )
     remove = styled_button("button", "Remove", act("remove_tokenizer", tokenizer=own.name), aria_label=f"Remove {name}")

@@ -80,7 +80,8 @@ def chat_controls(state: PageState, shown: ShownText) -> Markup:
         return join()
     chat, sections = state.settings.chat, state.settings.display.sections
     has_tools = bool(shown.conversation and shown.conversation.tools is not None)
-    lacks_template = any(not _template(state, source, has_tools) for source in state.sources)
+    # So that it does not fold away under the first key of a supplied template.
+    lacks_template = not any(source.facts.chat_templates for source in state.sources)
     opened = {
         _TEMPLATE_SECTION: sections.get(_TEMPLATE_SECTION, lacks_template),
         _JSON_SECTION: is_own and (sections.get(_JSON_SECTION, False) or not shown.conversation),

@@ -7,11 +7,13 @@ from tokenloupe.analysis.exports import format_1_file, token_table
 from tokenloupe.analysis.snippet import python_snippet
 from tokenloupe.analysis.token_table import shown_rows
 from tokenloupe.chat.control import doubled_tokens
+from tokenloupe.config.model_files import TOKENIZER_FILE
+from tokenloupe.config.packing import as_download, download_name
 from tokenloupe.config.source import Source
 from tokenloupe.opening import conversion_difference
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.trace import Trace
-from tokenloupe.render.controls import button
+from tokenloupe.render.controls import button, download_button
 from tokenloupe.render.markup import Child, h, join, notice, prose
 from tokenloupe.render.panels import inspector, token_lines
 from tokenloupe.render.panels.conversation import Flagged, chat_figures, chat_legend, flag_notices, token_facts
@@ -44,7 +46,8 @@ class ExploreView(View):
             parts.copy_button("Copy as Python", "python"),
             parts.save_button("Save token table (CSV)", "tokens.csv", "csv"),
             parts.save_button("Save token table (JSON)", "tokens.json", "json"),
-            parts.save_button("Save tokenizer (format 1.0)", "tokenizer.json", "file"),
+            parts.save_button("Save tokenizer.json (format 1.0)", "tokenizer.json", "file"),
+            self._folder_button(),
         )
         tools = (
             parts.stop_buttons("problem"),
@@ -70,6 +73,13 @@ class ExploreView(View):
             parts.section("Decode ids", parts.ids_to_decode(_IDS_HINT), opened=False),
         )
         return join(parts.editor(not self.in_lesson), parts.beside_inspector(tools, main, below))
+
+    def _folder_button(self) -> Markup | None:
+        source = self.sources[0]
+        if download_name(source) == TOKENIZER_FILE:
+            return None
+        offer = self.state.tab.offer(f"folder {source.digest}", lambda: as_download(source)[1])
+        return download_button("Save tokenizer as a folder (zip)", offer, download_name(source))
 
     def scene(self, outcome: Outcome, parameters: Parameters) -> Scene:
         canvas, results = outcome.canvas, outcome.results
@@ -175,7 +185,7 @@ class ExploreView(View):
 
     def panel_python(self, parameters: Parameters) -> Takeaway:
         source, trace = self._first()
-        return {"text": python_snippet(source, trace, self.options, self.state.tab.is_owner) if trace else ""}
+        return {"text": python_snippet(source, trace, self.applied_options, self.state.tab.is_owner) if trace else ""}
 
     def panel_csv(self, parameters: Parameters, as_csv: bool = True) -> Takeaway:
         source, trace = self._first()
