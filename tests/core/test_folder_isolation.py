@@ -55,8 +55,9 @@ def test_no_setting_opens_an_outside_file(file, key, start, outside):
     assert SECRET.encode() not in opened.data and b'"x"' in opened.data
 
 
-def test_a_vocabulary_that_is_a_path_is_not_opened(outside):
-    data = as_bytes(wordpiece("?") | {"vocab": str(outside)}, added_tokens=[])
+@pytest.mark.parametrize("key", [b'"vocab"', rb'"\u0076ocab"'])
+def test_a_vocabulary_that_is_a_path_is_not_opened(key, outside):
+    data = as_bytes(wordpiece("?") | {"vocab": str(outside)}, added_tokens=[]).replace(b'"vocab"', key)
     opened = open_files("m", {"tokenizer.json": data, "config.json": as_json(model_type="bert")})
     assert opened.data == data and "opened as a path" in opened.notes[0]
 

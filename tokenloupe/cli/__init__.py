@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from tokenloupe.cli.endings import complain, end_on_ctrl_c, explain_system_error, holding_worker_logs
+from tokenloupe.cli.head_start import start_transformers_if_needed
 from tokenloupe.errors import Refusal
 
 COMMANDS = ("serve", "encode", "profile", "check", "diff")
@@ -24,6 +25,7 @@ class _Commands(click.Group):
 
     def __call__(self, *arguments: Any, **settings: Any) -> Any:
         end_on_ctrl_c()
+        start_transformers_if_needed(sys.argv[1:])
         return self.main(*arguments, **settings)
 
     def main(self, *arguments: Any, **settings: Any) -> Any:

@@ -3,9 +3,10 @@
 import json
 from dataclasses import dataclass
 
-from tokenizers import Tokenizer
+from tokenizers import AddedToken, Tokenizer, models
 
 from tokenloupe import limits
+from tokenloupe.config.assembly import PASS_THROUGH_MODEL
 from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.parsing import read_document
 from tokenloupe.config.refusal_causes import find_slips, repeated_field
@@ -22,7 +23,7 @@ class Opened:
     translation: Translation | None
 
 
-def open_tokenizer(data: bytes) -> Opened:
+def open_tokenizer(data: bytes, exact_scores: bool = False) -> Opened:
     text, document = read_document(data)
     _check_piece_lengths(document["model"].get("vocab"))
     translation = None
@@ -30,11 +31,25 @@ def open_tokenizer(data: bytes) -> Opened:
         if is_format_2(document):
             translation = translate(document)
         with library_call():
-            tokenizer = Tokenizer.from_str(json.dumps(translation.document) if translation else text)
-    except (LibraryError, KeyError, TypeError, AttributeError, IndexError):
+            if exact_scores and not translation and document["model"].get("type") == "Unigram":
+                tokenizer = _with_exact_scores(document)
+            else:
+                tokenizer = Tokenizer.from_str(json.dumps(translation.document) if translation else text)
+    except (LibraryError, KeyError, TypeError, AttributeError, IndexError, ValueError):
         # The translation takes its input on trust.
         raise _why_unloadable(text, document, translation) from None
     return Opened(tokenizer, translation.document if translation else document, translation)
+
+
+def _with_exact_scores(document: Json) -> Tokenizer:
+    """The model is built from Python's floats, and the added tokens follow it, since their ids depend on it."""
+    tokenizer = Tokenizer.from_str(json.dumps(document | {"model": PASS_THROUGH_MODEL, "added_tokens": []}))
+    model = document["model"]
+    pieces = list(map(tuple, model["vocab"]))
+    tokenizer.model = models.Unigram(pieces, model.get("unk_id"), model.get("byte_fallback", False))
+    added = document.get("added_tokens") or ()
+    tokenizer.add_tokens([AddedToken(**{key: entry[key] for key in entry.keys() - {"id"}}) for entry in added])
+    return tokenizer
 
 
 def _why_unloadable(text: str, document: Json, translation: Translation | None) -> Unloadable:

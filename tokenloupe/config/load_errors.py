@@ -1,10 +1,14 @@
-"""The two ways in which a file can be no use as a tokenizer."""
+"""The ways in which a file can be no use as a tokenizer."""
 
 from tokenloupe.errors import Refusal
 
 
 class NotATokenizer(Refusal):
     """It is broken JSON, or some other kind of file."""
+
+
+class UnsupportedClass(Refusal):
+    """A folder's tokenizer is Python code, so its vocabulary files alone would give other ids."""
 
 
 class Unloadable(Refusal):

@@ -2,10 +2,6 @@
 
 from dataclasses import dataclass
 
-from tokenizers import Tokenizer, models
-
-from tokenloupe.config.steps import Json
-
 _CLEANED_UP = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 
 
@@ -19,13 +15,6 @@ class Runtime:
     """Whether decoding removes the space before punctuation and English contractions, as transformers can."""
     word_end: str = ""
     """A suffix that decoding turns into a space after the decoder has run."""
-
-    def apply(self, tokenizer: Tokenizer, document: Json) -> None:
-        tokenizer.encode_special_tokens = self.encode_special_tokens
-        if self.exact_scores and isinstance(tokenizer.model, models.Unigram):
-            model = document["model"]
-            pieces = [(piece, score) for piece, score in model["vocab"]]
-            tokenizer.model = models.Unigram(pieces, model.get("unk_id"), model.get("byte_fallback", False))
 
     def after_decoding(self, text: str) -> str:
         if self.word_end:

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 from tokenizers import Tokenizer, models
 
 from tokenloupe.config.declared import read_object, side, special_tokens_in, stated_length, templates_in
+from tokenloupe.config.load_errors import UnsupportedClass
 from tokenloupe.config.model_facts import ModelFacts
 from tokenloupe.config.model_files import MODEL_CONFIG, TOKENIZER_CONFIG, TOKENIZER_FILE
 from tokenloupe.config.runtime import Runtime
@@ -25,10 +25,6 @@ from tokenloupe.text import counted, named
 _WHOLE_VOCABULARIES = (TOKENIZER_FILE, "tokenizer.model", "tekken.json", "tiktoken.model")
 _LARGEST_STAND_IN = 1000
 _REBUILT_MODULE = "transformers.models.esm."
-
-
-class UnsupportedClass(Refusal):
-    """The folder's tokenizer is Python code, so its vocabulary files alone would give other ids."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +47,8 @@ def load_arguments(files: Mapping[str, bytes]) -> dict[str, str]:
 
 def build(files: Mapping[str, bytes], declared: ModelFacts, texts: list[str], scratch: str, folder: str) -> Built:
     """`folder` is the copy's path inside the empty `scratch`. transformers treats a few Hub names specially."""
+    from unittest import mock
+
     try:
         notes = write_copy(files, Path(scratch, folder))
         notes += _check_class(declared.tokenizer_class, _settings(files, TOKENIZER_CONFIG))
@@ -107,6 +105,8 @@ def _check_class(name: str, config: Json) -> list[str]:
 
 
 def _load(folder: str, files: Mapping[str, bytes], arguments: dict[str, str]) -> Any:
+    from unittest import mock
+
     from transformers import AutoTokenizer, PreTrainedTokenizerBase, PythonBackend
 
     from_pretrained = vars(PreTrainedTokenizerBase)["from_pretrained"].__func__

@@ -17,7 +17,7 @@ from tokenloupe.workers import Cancel
 
 def converted(folder: Source, cancel: Cancel | None) -> Source:
     """What the model's other files declare comes before what the format says."""
-    made = workers.run_plain(formats.convert, dict(folder.files), dict(folder.answers), cancel=cancel)
+    made = workers.run_transformers(formats.convert, dict(folder.files), dict(folder.answers), cancel=cancel)
     said, declared = made.facts, folder.facts
     tokens = {
         "bos_token": said.start_token,

@@ -9,7 +9,6 @@ from tokenloupe.config.about import About, read_about
 from tokenloupe.config.find import bundled
 from tokenloupe.config.formats import ENCODING_NAMES, encoding_files
 from tokenloupe.config.gathering import from_file, from_folder, is_inside, listed
-from tokenloupe.config.hub import fetch_files
 from tokenloupe.config.hub_errors import HubUnreachable, NoSuchRepository
 from tokenloupe.config.hub_names import parse_hub_name
 from tokenloupe.config.model_files import TOKENIZER_FILE
@@ -81,6 +80,8 @@ def download(
     """Never reads a local path. `anonymous` uses neither this machine's Hub token nor its cache."""
     if not (place := parse_hub_name(name)):
         raise Refusal(f"{quoted(name, 100)} is not a Hub id. One looks like `openai-community/gpt2`.")
+    from tokenloupe.config.hub import fetch_files
+
     files, notes = fetch_files(place, anonymous, on_progress)
     unread = Source(str(place), b"", "hub", location=str(place), files=files, answers=answers or {}, notes=notes)
     return open_gathered(unread, reading, cancel, is_folder=not place.names_file)

@@ -26,7 +26,7 @@ def write_copy(files: Mapping[str, bytes], folder: Path) -> list[str]:
     for name, data in files.items():
         if not is_model_file(name) or is_weights(name) or name in _NEVER_READ:
             continue
-        if name.endswith(".json"):
+        if name.endswith(".json") and (name in _PASSED_ON or _may_hold_path(data)):
             document = read_object(name, data)
             if isinstance(model := document.get("model"), dict) and isinstance(model.get("vocab"), str):
                 raise Refusal(f"`model.vocab` in {named(name)} is a string, which would be opened as a path.")
@@ -41,6 +41,11 @@ def write_copy(files: Mapping[str, bytes], folder: Path) -> list[str]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
     return notes
+
+
+def _may_hold_path(data: bytes) -> bool:
+    """Saves parsing a large vocabulary once more. An escaped letter could hide the key."""
+    return not data.startswith(b"{") or any(re.search(sign, data) for sign in (rb'"vocab"\s*:\s*"', rb"\\u00[67]"))
 
 
 def _without_paths(settings: Json) -> Json:

@@ -7,11 +7,10 @@ from tokenloupe import workers
 from tokenloupe.config.declared import read_declared
 from tokenloupe.config.formats import NeedsAnswer, recognise
 from tokenloupe.config.gathering import from_upload, holds_tokenizer, no_tokenizer_in
-from tokenloupe.config.load_errors import NotATokenizer
+from tokenloupe.config.load_errors import NotATokenizer, UnsupportedClass
 from tokenloupe.config.model_files import MODEL_CONFIG, TOKENIZER_FILE, check_sizes
 from tokenloupe.config.source import Origin, Reading, Source
 from tokenloupe.errors import Refusal
-from tokenloupe.opening.auto_tokenizer import UnsupportedClass
 from tokenloupe.opening.other_formats import converted
 from tokenloupe.opening.transformers_reading import as_transformers_loads, with_disagreement
 from tokenloupe.text import named
@@ -67,6 +66,8 @@ def open_gathered(
         return replace(unread, data=next(iter(files.values())), files={}, answers={})
     if not (holds_tokenizer(files) or recognise(files)):
         raise no_tokenizer_in(named(unread.name))
+    if reading != "file" and unread.has_two_readings:
+        workers.pool.widen()
     declared = workers.run_plain(read_declared, _without(files, TOKENIZER_FILE), cancel=cancel)
     kept = {name: data for name, data in files.items() if not name.endswith(".safetensors")}
     folder = replace(

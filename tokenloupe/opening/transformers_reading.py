@@ -24,7 +24,7 @@ def as_transformers_loads(folder: Source, declared: Declared, cancel: Cancel | N
     with tempfile.TemporaryDirectory(prefix="tokenloupe-") as scratch, ThreadPoolExecutor(1) as beside:
         from_file = beside.submit(_results_of_file, folder, texts, cancel)
         path = on_hub.repository if on_hub else "model"
-        built = workers.run_plain(build, dict(folder.files), declared.facts, texts, scratch, path, cancel=cancel)
+        built = workers.run_transformers(build, dict(folder.files), declared.facts, texts, scratch, path, cancel=cancel)
         source = replace(folder, data=built.data, reading="transformers", facts=built.facts, runtime=built.runtime)
         shown = workers.run(results_of, source, list(built.results), cancel=cancel)
     disagreements = (

@@ -2,7 +2,17 @@
 
 from tokenloupe.workers.child import report
 from tokenloupe.workers.loading import describe, retry
-from tokenloupe.workers.pool import Cancel, Cancelled, UnexpectedFault, WorkerLost, pool, run, run_apart, run_plain
+from tokenloupe.workers.pool import (
+    Cancel,
+    Cancelled,
+    UnexpectedFault,
+    WorkerLost,
+    pool,
+    run,
+    run_apart,
+    run_plain,
+    run_transformers,
+)
 
 __all__ = [
     "Cancel",
@@ -16,4 +26,5 @@ __all__ = [
     "run",
     "run_apart",
     "run_plain",
+    "run_transformers",
 ]

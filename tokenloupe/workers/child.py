@@ -8,8 +8,9 @@ import pickle
 import signal
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, BinaryIO, Literal
 
 from tokenloupe import limits
@@ -45,6 +46,7 @@ class Reply:
     value: Any = None
     held: tuple[str, ...] = ()
     peak_bytes: int = 0
+    has_transformers: bool = False
 
 
 _send_progress: Callable[[Any], None] | None = None
@@ -56,7 +58,7 @@ def report(progress: Any) -> None:
         _send_progress(progress)
 
 
-def serve() -> None:
+def serve(imports: Sequence[str] = ()) -> None:
     global _send_progress
     # A terminal sends Ctrl-C to every process of the command. Stopping workers is the pool's job.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -72,6 +74,10 @@ def serve() -> None:
     # Results are millions of short-lived tuples, which would set the collector off again and again.
     gc.freeze()
     gc.set_threshold(5_000_000)
+    # The call that needs one of them reports its failure.
+    with contextlib.suppress(Exception):
+        for module in imports:
+            import_module(module)
 
     def send_progress(progress: Any) -> None:
         _set_alarm(call.seconds)
@@ -86,7 +92,7 @@ def serve() -> None:
                 _give_way(_BACKGROUND_NICENESS)
             outcome, value = _answer(call, held)
             _set_alarm(0)
-            _send(replies, Reply(outcome, value, tuple(held), peak_bytes()))
+            _send(replies, Reply(outcome, value, tuple(held), peak_bytes(), "transformers" in sys.modules))
             # An idle worker keeps nobody's text.
             del call, value
 

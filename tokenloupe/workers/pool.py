@@ -94,6 +94,10 @@ class Pool:
             while len(self._workers) < workers:
                 self._add_worker()
 
+    def widen(self) -> None:
+        """Have two workers from now on, for calls that are about to run side by side."""
+        self.start(max(self._ready, _READY_WORKERS))
+
     def stop(self) -> None:
         with self._changed:
             self._ready = 0
@@ -117,10 +121,11 @@ class Pool:
         arguments: tuple,
         cancel: Cancel | None = None,
         on_progress: Progress | None = None,
+        needs_transformers: bool = False,
     ) -> R:
         seconds = limits.CALL_SECONDS
         digest = source.digest if source else None
-        worker = self._acquire(source, cancel)
+        worker = self._acquire(source, cancel, needs_transformers)
         reply = None
         try:
             tokenizer = (source.data, source.runtime, source.facts) if source and digest not in worker.held else None
@@ -150,7 +155,7 @@ class Pool:
             self._room_apart.release()
         return _value(reply, reason, _APART_SECONDS)
 
-    def _acquire(self, source: Source | None, cancel: Cancel | None) -> Worker:
+    def _acquire(self, source: Source | None, cancel: Cancel | None, needs_transformers: bool) -> Worker:
         digest = source.digest if source else None
         slow_to_load = source is not None and len(source.data) > _QUICK_TO_LOAD_BYTES
         patient_until = time.monotonic() + _PATIENCE_SECONDS
@@ -158,7 +163,7 @@ class Pool:
             if source:
                 self._sources.add(source)
             while not (cancel and cancel.requested):
-                worker = self._choose(digest, slow_to_load, time.monotonic() < patient_until)
+                worker = self._choose(digest, slow_to_load, time.monotonic() < patient_until, needs_transformers)
                 if worker:
                     worker.busy = True
                     if cancel:
@@ -167,7 +172,7 @@ class Pool:
                 self._changed.wait(_PATIENCE_SECONDS)
         raise Cancelled
 
-    def _choose(self, digest: str | None, slow_to_load: bool, patient: bool) -> Worker | None:
+    def _choose(self, digest: str | None, slow_to_load: bool, patient: bool, needs_transformers: bool) -> Worker | None:
         for dead in [worker for worker in self._workers if not worker.busy and not worker.alive]:
             self._remove(dead)
         idle = [worker for worker in self._workers if not worker.busy]
@@ -176,7 +181,8 @@ class Pool:
         if patient and slow_to_load and any(digest in worker.held for worker in self._workers):
             return None
         if idle:
-            return min(idle, key=lambda worker: len(worker.held))
+            # Importing transformers takes a second, so a worker that has it is kept free for the calls that need it.
+            return min(idle, key=lambda worker: (worker.has_transformers != needs_transformers, len(worker.held)))
         if len(self._workers) < _READY_WORKERS or (not patient and len(self._workers) < _MOST_WORKERS):
             return self._add_worker()
         return None
@@ -270,6 +276,11 @@ def run_plain(
 ) -> R:
     """Call `function(*arguments)` in a worker."""
     return pool.call(function, None, arguments, cancel, on_progress)
+
+
+def run_transformers(function: Callable[..., R], *arguments: Any, cancel: Cancel | None = None) -> R:
+    """As `run_plain`, in a worker that has imported transformers if one is free."""
+    return pool.call(function, None, arguments, cancel, needs_transformers=True)
 
 
 def run_apart(

@@ -1,45 +1,19 @@
 """One worker process, seen from the server."""
 
 import contextlib
-import os
 import pickle
-import subprocess
-import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
+from tokenloupe.worker_process import next_process
 from tokenloupe.workers.child import Call, Reply
-
-_START = (
-    "import sys; sys.path.append(sys.argv[1]); "
-    "import tokenloupe.pipeline.encode; from tokenloupe.workers.child import serve; serve()"
-)
-_ENVIRONMENT = {
-    # Printing a backtrace needs memory, so it hangs when there is none.
-    "RUST_BACKTRACE": "0",
-    # Each thread reserves address space, which counts against the memory cap.
-    "OPENBLAS_NUM_THREADS": "1",
-    "RAYON_NUM_THREADS": str(min(os.cpu_count() or 1, 4)),
-    "TOKENIZERS_PARALLELISM": "true",
-    # Some model configs make transformers look up another model, on the Hub or in its cache.
-    "HF_HUB_OFFLINE": "1",
-    "HF_HUB_CACHE": os.devnull,
-}
 
 
 class Worker:
     def __init__(self) -> None:
-        self._process = subprocess.Popen(
-            # -P keeps the user's folder off the import path.
-            [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            # The library prints its panics here.
-            stderr=subprocess.DEVNULL,
-            env=os.environ | _ENVIRONMENT,
-        )
+        self._process, imported = next_process()
+        self.has_transformers = bool(imported)
         self.held: tuple[str, ...] = ()
         """The digests of the tokenizers it has loaded, least recently used first."""
         self.busy = False
@@ -68,7 +42,7 @@ class Worker:
             return None
         finally:
             self.deadline = None
-        self.held = reply.held
+        self.held, self.has_transformers = reply.held, reply.has_transformers
         return reply
 
     def kill(self, reason: str) -> None:
