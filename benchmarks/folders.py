@@ -1,10 +1,12 @@
 """A model folder's first result against transformers' own start, and keystrokes against the lone file's."""
 
+import compileall
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import tokenloupe
 from benchmarks.measuring import XLM_R, median, report_within, seconds
 from benchmarks.texts import prose
 from tests.folders import written
@@ -18,6 +20,8 @@ AUTO_TOKENIZER = "import sys; from transformers import AutoTokenizer; AutoTokeni
 
 
 def run() -> None:
+    # As an installation does, and as transformers is.
+    compileall.compile_dir(Path(tokenloupe.__file__).parent, quiet=1)
     for name in MODELS:
         with tempfile.TemporaryDirectory() as scratch:
             _measure(name, written(download(name, reading="file").files, Path(scratch)))

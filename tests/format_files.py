@@ -7,9 +7,10 @@ import struct
 from functools import cache
 
 import sentencepiece
-from tokenizers import Tokenizer, pre_tokenizers
+from tokenizers import pre_tokenizers
 
 from tokenloupe.config import formats
+from tokenloupe.config.document import open_tokenizer
 
 BYTE_LETTERS = sorted(pre_tokenizers.ByteLevel.alphabet())
 _SENTENCES = [
@@ -23,8 +24,7 @@ _SENTENCES = [
 def converted(files, **answers):
     """The conversion, and its tokenizer as a worker loads it."""
     result = formats.convert(files, {key.replace("_", "-"): answer for key, answer in answers.items()})
-    tokenizer = Tokenizer.from_buffer(result.data)
-    result.runtime.apply(tokenizer, json.loads(result.data))
+    tokenizer = open_tokenizer(result.data, result.runtime).tokenizer
     return result, tokenizer
 
 

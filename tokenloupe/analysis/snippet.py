@@ -29,6 +29,8 @@ def python_snippet(source: Source, trace: Trace, options: Options, show_paths: b
         "",
         _loading(source, show_paths),
     ]
+    if source.runtime.encode_special_tokens:
+        lines.append("tokenizer.encode_special_tokens = True")
     if (truncation := options.truncation(description)) != description.truncation:
         lines.append(
             _call(
@@ -63,7 +65,7 @@ def _call(method: str, *arguments: object, **keywords: object) -> str:
 
 
 def _loading(source: Source, show_paths: bool) -> str:
-    is_built = source.reading == "transformers"
+    is_built, is_exact = source.reading == "transformers", source.runtime.exact_scores
     is_as_stored = not (is_built or source.is_converted or workers.describe(source).translated)
     if source.origin == "hub" and is_as_stored and (place := parse_hub_name(source.location)):
         revision = {"revision": place.revision} if place.revision else {}
@@ -74,10 +76,23 @@ def _loading(source: Source, show_paths: bool) -> str:
         return f"from huggingface_hub import hf_hub_download\n\ntokenizer = Tokenizer.from_file({fetch})"
     if len(source.data) <= _EMBEDDED_BYTES or is_built:
         one_line = "".join(line.strip(" \t\r") for line in workers.run(format_1_file, source).split("\n"))
-        return f"tokenizer = Tokenizer.from_str({one_line!r})"
+        return _with_exact_scores(repr(one_line)) if is_exact else f"tokenizer = Tokenizer.from_str({one_line!r})"
     if source.origin == "file" and show_paths and is_as_stored and not source.location.endswith(".zip"):
         location = Path(source.location)
         return f"tokenizer = Tokenizer.from_file({str(location / TOKENIZER_FILE if location.is_dir() else location)!r})"
     saved = "this file" if download_name(source) == TOKENIZER_FILE else "a zip that holds this file"
     remark = f'# "Save tokenizer" under Share in Tokenloupe gives {saved}.'
+    if is_exact:
+        return f"{remark}\n" + _with_exact_scores(f"open({TOKENIZER_FILE!r}, encoding='utf-8').read()")
     return f"{remark}\ntokenizer = Tokenizer.from_file({TOKENIZER_FILE!r})"
+
+
+def _with_exact_scores(text: str) -> str:
+    return f"""import json
+from tokenizers.models import Unigram
+
+text = {text}
+tokenizer = Tokenizer.from_str(text)
+# The library's JSON reader moves some scores by a last digit, which decides ties.
+model = json.loads(text)["model"]
+tokenizer.model = Unigram(list(map(tuple, model["vocab"])), model.get("unk_id"), model.get("byte_fallback", False))"""

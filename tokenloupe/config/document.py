@@ -10,6 +10,7 @@ from tokenloupe.config.assembly import PASS_THROUGH_MODEL
 from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.parsing import read_document
 from tokenloupe.config.refusal_causes import find_slips, repeated_field
+from tokenloupe.config.runtime import AS_WRITTEN, Runtime
 from tokenloupe.config.steps import Json
 from tokenloupe.config.translate import Translation, is_format_2, translate
 from tokenloupe.errors import LibraryError, library_call
@@ -23,7 +24,7 @@ class Opened:
     translation: Translation | None
 
 
-def open_tokenizer(data: bytes, exact_scores: bool = False) -> Opened:
+def open_tokenizer(data: bytes, runtime: Runtime = AS_WRITTEN) -> Opened:
     text, document = read_document(data)
     _check_piece_lengths(document["model"].get("vocab"))
     translation = None
@@ -31,13 +32,14 @@ def open_tokenizer(data: bytes, exact_scores: bool = False) -> Opened:
         if is_format_2(document):
             translation = translate(document)
         with library_call():
-            if exact_scores and not translation and document["model"].get("type") == "Unigram":
+            if runtime.exact_scores and not translation and document["model"].get("type") == "Unigram":
                 tokenizer = _with_exact_scores(document)
             else:
                 tokenizer = Tokenizer.from_str(json.dumps(translation.document) if translation else text)
     except (LibraryError, KeyError, TypeError, AttributeError, IndexError, ValueError):
         # The translation takes its input on trust.
         raise _why_unloadable(text, document, translation) from None
+    tokenizer.encode_special_tokens = runtime.encode_special_tokens
     return Opened(tokenizer, translation.document if translation else document, translation)
 
 

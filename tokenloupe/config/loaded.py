@@ -34,8 +34,7 @@ _MODEL_SETTINGS = (
 
 class Loaded:
     def __init__(self, data: bytes, runtime: Runtime = AS_WRITTEN, facts: ModelFacts = NO_FACTS) -> None:
-        opened = open_tokenizer(data, runtime.exact_scores)
-        opened.tokenizer.encode_special_tokens = runtime.encode_special_tokens
+        opened = open_tokenizer(data, runtime)
         self.data = data
         self.document = opened.document
         """In format 1.0."""

@@ -7,7 +7,6 @@ from dataclasses import replace
 from tokenloupe import limits, workers
 from tokenloupe.config import formats
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.model_facts import Embedding
 from tokenloupe.config.source import Source
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.opening.probes import listed_ids
@@ -19,22 +18,22 @@ def converted(folder: Source, cancel: Cancel | None) -> Source:
     """What the model's other files declare comes before what the format says."""
     made = workers.run_transformers(formats.convert, dict(folder.files), dict(folder.answers), cancel=cancel)
     said, declared = made.facts, folder.facts
-    tokens = {
-        "bos_token": said.start_token,
-        "eos_token": said.end_token,
-        "pad_token": said.pad_token,
-        "unk_token": said.unknown_token,
-    }
-    rows = Embedding(said.embedding_rows, made.format.files[0], "token_embd.weight") if said.embedding_rows else None
     facts = replace(
         declared,
-        special_tokens={role: token for role, token in tokens.items() if token} | declared.special_tokens,
+        special_tokens=said.special_tokens | declared.special_tokens,
         max_length=declared.max_length or said.max_length,
-        embedding=rows or declared.embedding,
-        chat_templates=declared.chat_templates or dict(said.chat_templates),
+        embedding=said.embedding or declared.embedding,
+        chat_templates=declared.chat_templates or said.chat_templates,
     )
     notes = (*folder.notes, made.note)
-    return replace(folder, data=made.data, facts=facts, notes=notes, checked_against=made.checked_against or "")
+    return replace(
+        folder,
+        data=made.data,
+        facts=facts,
+        runtime=made.runtime,
+        notes=notes,
+        checked_against=made.checked_against or "",
+    )
 
 
 def conversion_difference(source: Source, texts: Iterable[str], cancel: Cancel | None = None) -> str | None:

@@ -10,6 +10,7 @@ import orjson
 from tokenizers import Tokenizer
 
 from tokenloupe import limits
+from tokenloupe.config.document import open_tokenizer
 from tokenloupe.config.formats.questions import QUESTIONS, NeedsAnswer
 from tokenloupe.config.formats.recognition import Format, Kind, recognise
 from tokenloupe.config.formats.results import Converted, Disagreement, Draft, Encoder
@@ -56,7 +57,9 @@ def convert(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Converted
         runtime = Runtime(exact_scores=draft.document["model"]["type"] == "Unigram")
         reference = _reference(found, files, answers)
         probes = _PROBES + tuple(f"a{text} b {text}" for text in draft.special_strings[:_SPECIAL_PROBES])
-        disagreements = tuple(_disagreements(_loaded(data, runtime, draft), reference, probes)) if reference else ()
+        disagreements = (
+            tuple(_disagreements(open_tokenizer(data, runtime).tokenizer, reference, probes)) if reference else ()
+        )
     library = _LIBRARIES[found.kind] if reference else None
     sentences = [f"Converted from the {found.title} {_names(found)}.", *draft.remarks]
     if disagreements:
@@ -137,12 +140,6 @@ def _kept_reference(
     kind: Kind, files: tuple[tuple[str, bytes], ...], answers: tuple[tuple[str, str], ...]
 ) -> Encoder | None:
     return _module(kind).reference(dict(files), dict(answers))
-
-
-def _loaded(data: bytes, runtime: Runtime, draft: Draft) -> Tokenizer:
-    tokenizer = Tokenizer.from_buffer(data)
-    runtime.apply(tokenizer, draft.document)
-    return tokenizer
 
 
 def _disagreements(tokenizer: Tokenizer, reference: Encoder, texts: Sequence[str]) -> Iterator[Disagreement]:
