@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 
 import psutil
 from playwright.sync_api import expect
@@ -112,12 +113,39 @@ def test_the_page_recovers_by_itself_from_a_restart(visit):
         server.stop()
 
 
-def test_a_server_over_its_budget_lets_go_and_the_browser_hands_back(visit):
+def test_a_server_over_its_budget_lets_go_and_the_browser_hands_back_when_needed(visit):
     with serving(env=os.environ | {"TOKENLOUPE_CACHE_MB": "0"}) as server:
         page = set_much(visit(at=server))
-        with page.expect_request("**/tokenloupe/open", timeout=60_000):
-            expect_much(page)
         expect_much(page)
+
+        def next_refused_pulse():
+            answer = page.wait_for_event("response", lambda got: "/pulse" in got.url and not got.ok, timeout=60_000)
+            return answer.request.headers["x-tokenloupe-tab"]
+
+        assert next_refused_pulse() == next_refused_pulse()
+        expect_much(page)
+        go_to(page, "Corpus")
+        expect(page.locator(".tl-summary").first).to_contain_text("5 characters")
+
+
+def test_a_long_text_typed_on_offline_is_sent_once(visit):
+    page = visit(tokenizer="nucleotide")
+    paste(page, "ACGT" * 25_000)
+    settled(page, 100_000).context.set_offline(True)
+    for _ in range(4):
+        with page.expect_event("requestfailed", lambda request: request.url.endswith("/sync")):
+            editor(page).press("A")
+    expect(page.get_by_text("does not answer")).to_be_visible()
+    with page.expect_response("**/sync") as answered:
+        page.context.set_offline(False)
+    assert 100_000 < int(answered.value.request.header_value("Content-Length")) < 200_000
+    settled(page, 100_004)
+
+
+def test_what_is_typed_after_the_sites_data_was_cleared_is_kept(visit, server):
+    page = type_over(visit(), "MK")
+    page.context.new_cdp_session(page).send("Storage.clearDataForOrigin", {"origin": server.url, "storageTypes": "all"})
+    expect(editor(reload(type_over(page, "TAY")))).to_have_value("TAY")
 
 
 def test_own_tokenizers_belong_to_the_browser_until_forgotten(visit, server):
@@ -237,7 +265,8 @@ def test_a_lost_worker_can_be_tried_again(visit):
         for _ in ("at first", "when tried again"):
             while not again.is_visible():
                 for worker in psutil.Process(server.process.pid).children():
-                    worker.send_signal(signal.SIGKILL)
+                    with suppress(psutil.NoSuchProcess):
+                        worker.send_signal(signal.SIGKILL)
                 page.wait_for_timeout(500)
             with page.expect_response("**/sync"):
                 again.click()

@@ -21,7 +21,7 @@ def footprint(value: Any, seen: set[int]) -> int:
     if isinstance(value, Future):
         return footprint(value.result(), seen) if value.done() and not value.exception() else 0
     if hasattr(value, "memory_usage"):
-        return int(value.memory_usage().sum())
+        return int(np.sum(value.memory_usage()))
     if isinstance(value, dict):
         items = [item for pair in list(islice(value.items(), _SAMPLED_ITEMS)) for item in pair]
         length = 2 * len(value)

@@ -6,10 +6,11 @@ from starlette.middleware import Middleware
 
 from tokenloupe.ui.host.access import HostCheck, is_owner
 from tokenloupe.ui.host.lifespan import base_path, lifespan
+from tokenloupe.ui.host.tabs_at_work import TabsAtWork
 from tokenloupe.workbench.routes import routes
 
 
 def server_parts() -> dict[str, Any]:
     """Arguments for `st.App`."""
     own_routes = routes(f"{base_path()}/tokenloupe", is_owner)
-    return {"routes": own_routes, "lifespan": lifespan, "middleware": [Middleware(HostCheck)]}
+    return {"routes": own_routes, "lifespan": lifespan, "middleware": [Middleware(HostCheck), Middleware(TabsAtWork)]}

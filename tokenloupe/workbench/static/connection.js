@@ -2,12 +2,13 @@
 // again whenever the server has forgotten it.
 
 import { FileSync } from "./file-sync.js";
-import { Outbox } from "./outbox.js";
+import { Outbox, withTexts } from "./outbox.js";
 import { HttpError } from "./transport.js";
 
 // An action waits this long for the results of the one before, and then cuts them off.
 const PATIENCE_MS = 300;
 const RETRY_MS = 1000;
+const PROMPT_RETRIES = 3;
 const FORGOTTEN = 410;
 const FILE_MISSING = 409;
 const TOO_LARGE = 413;
@@ -20,6 +21,9 @@ export class Connection {
   /** The component with the text box, if the page has one: request(), onView, onScene, onRefusal and onWait. */
   view = null;
   revision = -1;
+  /** The server has let go of this tab. To hand it back before anyone needs it would only fill the server again. */
+  isLetGo = false;
+  #failures = 0;
   #request = null;
   #again = false;
   #patience = null;
@@ -54,6 +58,7 @@ export class Connection {
     });
     addEventListener("pageshow", ({ persisted }) => persisted && this.sync());
     addEventListener("online", () => this.sync());
+    for (const sign of ["pointermove", "keydown", "focus"]) addEventListener(sign, () => this.isLetGo && this.sync());
   }
 
   dispatch(action, supersedes = false) {
@@ -80,6 +85,7 @@ export class Connection {
   /** Send what is waiting, and ask for all that the page shows. One request is under way at a time. */
   sync() {
     this.view?.onWait();
+    this.isLetGo = false;
     this.#again = true;
     if (!this.#request) this.#run();
     else if (this.#request.confirmed) this.#cutOffSoon();
@@ -120,6 +126,7 @@ export class Connection {
       this.#request = request;
       try {
         await this.#exchange(request);
+        this.#failures = 0;
       } catch (error) {
         this.#again = true;
         if (!request.signal.aborted) await this.#recoverFrom(error);
@@ -132,11 +139,11 @@ export class Connection {
 
   async #recoverFrom(error) {
     const status = error instanceof HttpError ? error.status : null;
-    if (status === FORGOTTEN) {
-      this.transport.tab = null;
+    if (status === FORGOTTEN) this.transport.tab = null;
+    if (status === FORGOTTEN || status === FILE_MISSING) {
+      if (++this.#failures > PROMPT_RETRIES) await pause(RETRY_MS);
       return;
     }
-    if (status === FILE_MISSING) return;
     const reasons = {
       [FULL]: "The server is full, or does not answer.",
       [TOO_LARGE]: "The server, or a proxy before it, refuses a request of this size.",
@@ -150,9 +157,7 @@ export class Connection {
     if (this.transport.tab === null) await this.#open();
     const { outbox, view } = this;
     const waiters = this.#waiters.length;
-    const actions = outbox
-      .take()
-      .map((action) => (action.name === "edit" ? { ...action, text: this.textOf(action.box) } : action));
+    const actions = withTexts(outbox.take(), (box) => this.textOf(box));
     const body = { page: this.page, actions, done: outbox.done, revision: this.revision, view: view?.request() };
     for await (const message of this.transport.messages("sync", body, request.signal)) {
       if (request.signal.aborted) return;
@@ -226,10 +231,13 @@ export class Connection {
       await pause(this.#pulseMs);
       this.storage.renewHold();
       if (this.#request && !this.#request.confirmed) continue;
-      const answer = await this.transport.json("pulse").catch(() => null);
-      // A hidden tab that the server has let go of can wait until it is looked at.
-      if (answer ? answer.revision > this.revision : !document.hidden) this.sync();
-      else if (answer) this.listener.onWorkspace({});
+      const { tab } = this.transport;
+      const { revision, status } = await this.transport.json("pulse").catch((error) => error);
+      if (tab !== this.transport.tab) continue;
+      this.isLetGo = status === FORGOTTEN;
+      const isSilent = revision === undefined && !this.isLetGo;
+      if (revision > this.revision || (isSilent && !document.hidden)) this.sync();
+      else if (!isSilent) this.listener.onWorkspace({});
     }
   }
 }

@@ -47,3 +47,12 @@ export class Outbox {
     return this.actions.some((action) => action.name === "edit" && action.box === box);
   }
 }
+
+/** Edits with their boxes' texts. Typing while offline leaves a run of edits, of which only the last needs the text. */
+export function withTexts(actions, textOf) {
+  return actions.map((action, index) => {
+    if (action.name !== "edit") return action;
+    const next = actions[index + 1];
+    return { ...action, text: next?.name === "edit" && next.box === action.box ? "" : textOf(action.box) };
+  });
+}

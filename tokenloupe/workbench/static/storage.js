@@ -18,6 +18,7 @@ export class WorkspaceStorage {
   /** Set when something stored cannot be read, which must then not be written over. */
   readOnly = false;
   #timer = null;
+  #storedAtLeaving = null;
   #held = { at: 0 };
 
   /** `place` tells apart apps on one host. `listener` has onStored(what, succeeded), onOwnChanged and onForgotten. */
@@ -28,8 +29,9 @@ export class WorkspaceStorage {
     const tab = this.#read("sessionStorage", "tab");
     this.browser = this.#read("localStorage", "browser");
     if (!this.browser) {
-      this.browser = { version: VERSION, secret: randomId(), own: [] };
-      if (!this.#write("localStorage", "browser", this.browser) && tab) this.browser.secret = tab.secret;
+      // Storage is off, or was cleared under this tab. What was done in it since then is still wanted.
+      this.browser = { version: VERSION, secret: tab?.secret ?? randomId(), own: [] };
+      this.#write("localStorage", "browser", this.browser);
     }
     // A tab from before Forget everything has another secret.
     this.isNew = tab?.secret !== this.browser.secret;
@@ -44,11 +46,22 @@ export class WorkspaceStorage {
     );
     addEventListener("blur", () => this.#timer && this.saveTab(true));
     document.addEventListener("visibilitychange", () => this.#timer && this.saveTab(true));
-    addEventListener("pageshow", ({ persisted }) => persisted && this.hold());
+    addEventListener("pageshow", ({ persisted }) => persisted && this.#resume());
     addEventListener("pagehide", () => {
       if (this.#timer) this.saveTab(true);
       this.hold([], true);
+      this.#storedAtLeaving = JSON.stringify(this.#read("sessionStorage", "tab"));
     });
+  }
+
+  /** Back has woken this page as it was, but a later page of the same tab may have stored newer work. */
+  #resume() {
+    if (JSON.stringify(this.#read("sessionStorage", "tab")) !== this.#storedAtLeaving) {
+      this.readOnly = true;
+      location.reload();
+    }
+    this.hold();
+    this.lookForChanges();
   }
 
   /** A long text is written once typing pauses, or the page is left. */

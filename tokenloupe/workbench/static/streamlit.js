@@ -48,6 +48,8 @@ class Redrawing {
     const { drawn, follows } = this.data;
     const { stamp } = connection;
     if (!connection.isSettled) return;
+    // A run found no workspace, and so drew an empty page.
+    if (connection.isLetGo) return !drawn && !document.hidden && connection.sync();
     const [tab, revision] = drawn?.split(" ") ?? [];
     // The server itself has changed the workspace.
     if (tab === connection.transport.tab && +revision > connection.revision) return connection.sync();
