@@ -84,7 +84,7 @@ def test_corpus_counts_a_file_suggests_a_step_and_opens_its_worst_record(visit):
     page = visit("corpus", tokenizer="nucleotide")
     expect(page.get_by_text("An example")).to_be_visible()
     open_file(page, "genome.fa.gz", gzip.compress(b">clean\nACGT\n>masked\nACGTacgtacgtacgt\n"))
-    expect(page.locator(".tl-summary").first).to_contain_text("12 unknown 60%")
+    expect(page.get_by_role("cell", name="60%")).to_be_visible()
     page.get_by_role("tab", name="Token frequencies").click()
     assert "0,<unk>,1" in downloaded(page, "CSV").decode()
     page.get_by_role("tab", name="Worst records").click()
@@ -92,7 +92,7 @@ def test_corpus_counts_a_file_suggests_a_step_and_opens_its_worst_record(visit):
     assert shown(page, 16) == "ACGTacgtacgtacgt"
     go_to(page, "Corpus")
     page.get_by_role("button", name="Upper-case: 60% → 0%").click()
-    expect(page.locator(".tl-summary").first).to_contain_text("20 tokens")
+    expect(page.locator(".tl-overview td").first).to_have_text("20")
 
 
 def test_a_long_count_shows_progress_and_can_be_cancelled(visit):

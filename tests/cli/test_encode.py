@@ -22,6 +22,7 @@ def test_json_has_the_documented_shape():
                 {"start": 1, "end": 2, "fate": "removed"},
                 {"start": 2, "end": 3, "fate": "unknown"},
             ],
+            "word_ids": [None, 0, 1] + [None] * 9,
         }
     ]
 

@@ -55,16 +55,21 @@ class Labelled:
         return [None if own < 0 else self.of_tokens[own] for own in trace.rows.own.tolist()]
 
 
-def label_trace(trace: Trace, raw: str) -> Labelled:
-    """`raw` is the record's cell of labels, as `RecordSet.labels` and `Details.labels` hold it."""
-    labelled = label_tokens(trace.text, trace.words, trace.tokens.starts, trace.tokens.ends, raw)
+def label_trace(trace: Trace, raw: str, length_read: int | None = None) -> Labelled:
+    """`raw` is the record's cell of labels, as `RecordSet.labels` and `Details.labels` hold it.
+
+    `length_read` is that of the text before preparation. Spans of characters fit only if it is still the same.
+    """
+    labelled = label_tokens(trace.text, trace.words, trace.tokens.starts, trace.tokens.ends, raw, length_read)
     # Where the library raises, tokens are missing for that reason alone.
     return Labelled(labelled.spans, labelled.of_tokens, []) if trace.error else labelled
 
 
-def label_tokens(text: str, words: Array | None, starts: Array, ends: Array, raw: str) -> Labelled:
+def label_tokens(
+    text: str, words: Array | None, starts: Array, ends: Array, raw: str, length_read: int | None
+) -> Labelled:
     try:
-        spans = _spans_on(text, words, raw)
+        spans = _spans_on(text, words, raw, length_read)
     except Refusal as refusal:
         return Labelled([], [None] * len(starts), [Flag(Misfit.UNUSABLE, 0, 0, str(refusal))])
     extents = [_trimmed(text, start, end) for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
@@ -86,13 +91,15 @@ def label_tokens(text: str, words: Array | None, starts: Array, ends: Array, raw
     return Labelled(spans, labels, sorted(flags, key=lambda flag: flag.start))
 
 
-def _spans_on(text: str, words: Array | None, raw: str) -> list[LabelSpan]:
+def _spans_on(text: str, words: Array | None, raw: str, length_read: int | None) -> list[LabelSpan]:
     parsed = parse_labels(raw)
     if isinstance(parsed, WordLabels):
         places = [match.span() for match in re.finditer(r"\S+", text)] if words is None else words.tolist()
         if len(places) != len(parsed.labels):
             raise Refusal(f"This record has {counted(len(parsed.labels), 'label')} for {counted(len(places), 'word')}.")
         return [LabelSpan(start, end, label) for (start, end), label in zip(places, parsed.labels, strict=True)]
+    if parsed and length_read not in (None, len(text)):
+        raise Refusal("Preparation changed this text's length, so its spans no longer point at their characters.")
     for span in parsed:
         if not 0 <= span.start < span.end <= len(text):
             raise Refusal(

@@ -19,8 +19,14 @@ from tokenloupe.inputs.shards import Shards, is_several, open_file
 def input_options(command: Callable) -> Callable:
     """Gives the command a `reading` argument."""
 
-    @click.option("--read-as", type=click.Choice(["auto", *FORMATS]), default="auto", help="The format of FILE.")
+    @click.option(
+        "--read-as",
+        type=click.Choice(["auto", *FORMATS]),
+        default="auto",
+        help="The format of FILE, or what its records are.",
+    )
     @click.option("--column", metavar="NAME", help="The column or field that holds the text.")
+    @click.option("--labels", metavar="COLUMN", help="The column with a label for each word, or with spans.")
     @click.option("--encoding", metavar="NAME", help="The encoding of FILE, such as cp1252, if it is not UTF-8.")
     @click.option(
         "--prepare",
@@ -30,9 +36,14 @@ def input_options(command: Callable) -> Callable:
     )
     @wraps(command)
     def with_reading(
-        read_as: str, column: str | None, encoding: str | None, prepare: tuple[str, ...], **arguments: Any
+        read_as: str,
+        column: str | None,
+        labels: str | None,
+        encoding: str | None,
+        prepare: tuple[str, ...],
+        **arguments: Any,
     ) -> None:
-        command(reading=Reading(read_as, column, prepare, encoding), **arguments)
+        command(reading=Reading(read_as, column, prepare, encoding, labels), **arguments)
 
     return with_reading
 

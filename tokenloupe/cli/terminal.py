@@ -1,7 +1,7 @@
 """Traces as coloured text. Everything that came from a user or a file passes through `visible`."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
@@ -68,7 +68,14 @@ def table(header: list[str], rows: list[list[str]]) -> list[str]:
     return [click.style(lines[0], dim=True), *lines[1:]]
 
 
-def show_trace(description: Description, name: str, trace: Trace) -> str:
+def show_trace(
+    description: Description,
+    name: str,
+    trace: Trace,
+    notes: Sequence[str] = (),
+    more: dict[str, list[str]] | None = None,
+) -> str:
+    """`more` are further columns for the table, with a cell for each of the library's tokens."""
     counts = [f"{count:,} {fate.label}" for fate, count in trace.fate_counts.items() if count and fate != Fate.TOKEN]
     sizes = [counted(len(trace.tokens), "token"), counted(len(trace.text), "character")]
     lines = [f"{click.style(safe(name), bold=True)}: {', '.join(sizes + counts)}", _spans(trace)]
@@ -79,10 +86,10 @@ def show_trace(description: Description, name: str, trace: Trace) -> str:
     for fate in (Fate.FAILED, Fate.LOST, Fate.TRUNCATED, Fate.REMOVED):
         places = [(start, end) for start, end, run_fate in runs if run_fate == fate]
         listed = [f"{start}–{end} {visible(shorten(trace.text[start:end], 20))}" for start, end in places[:_SHOWN_RUNS]]
-        more = [f"and {len(places) - _SHOWN_RUNS:,} more"] if places[_SHOWN_RUNS:] else []
+        rest = [f"and {len(places) - _SHOWN_RUNS:,} more"] if places[_SHOWN_RUNS:] else []
         if places:
-            lines.append(f"{fate.label}: {', '.join(listed + more)}")
-    return "\n".join(lines + _token_table(description, trace)) + "\n"
+            lines.append(f"{fate.label}: {', '.join(listed + rest)}")
+    return "\n".join([*lines, *notes, *_token_table(description, trace, more or {})]) + "\n"
 
 
 def _spans(trace: Trace) -> str:
@@ -100,7 +107,7 @@ def _spans(trace: Trace) -> str:
     return " ".join(parts) + (" …" if len(trace.text) > _SHOWN_CHARACTERS else "")
 
 
-def _token_table(description: Description, trace: Trace) -> list[str]:
+def _token_table(description: Description, trace: Trace, more: dict[str, list[str]]) -> list[str]:
     shown = shown_rows(trace)
     padding = len(trace.rows) - len(shown) + 1 if trace.rows else 0
     rows = [
@@ -111,10 +118,11 @@ def _token_table(description: Description, trace: Trace) -> list[str]:
             f"{row.start}–{row.end}",
             visible(shorten(row.source)),
             row.fate + ", rewritten" * row.rewritten,
+            *(cells[row.row] for cells in more.values()),
         ]
         for row in token_rows(description, trace, shown[:_SHOWN_ROWS])
     ]
-    lines = table(["#", "token", "id", "offsets", "source", "fate"], rows) if rows else []
+    lines = table(["#", "token", "id", "offsets", "source", "fate", *more], rows) if rows else []
     if len(shown) > _SHOWN_ROWS:
         lines.append(f"… and {len(shown) - _SHOWN_ROWS:,} more tokens. --json prints them all.")
     return lines

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from tokenloupe.errors import Refusal
 
@@ -107,6 +107,8 @@ class Context:
     columns: list[str] = field(default_factory=list)
     kind: Kind | None = None
     """As asked for, or as the first cell that shows it says."""
+    fields: list[str] = field(default_factory=list)
+    """The columns of the one table that is read, where `columns` may be those of several sheets or lists."""
     is_guess: bool = False
     """Whether the column was chosen for a name such as `tokens`, which may as well hold a count."""
     asked: dict[str, str] = field(default_factory=dict)
@@ -117,6 +119,15 @@ class Context:
     tallies: dict[str, Tally] = field(default_factory=dict)
     left_out: int = 0
     """Rows that could not be read, and are no records."""
+    keeps_rows: bool = False
+    """Whether whole rows are wanted, to be written back. Only then are the next four certain to be set."""
+    row: Any = None
+    """The latest record's cells, its object, or a read's qualities."""
+    text_key: str | int = ""
+    """Where the text is in that row."""
+    header: Any = None
+    """A table's cells, or Parquet's schema."""
+    separator: str = ","
 
     @property
     def notes(self) -> list[str]:
@@ -143,6 +154,10 @@ class Unreadable(Refusal):
 
 class NeedsColumn(Unreadable):
     """Choosing a column may cure this."""
+
+
+class NoSuchColumn(Unreadable):
+    """The file lacks the column of labels, or the one to group by."""
 
 
 class NeedsEncoding(Unreadable):

@@ -78,7 +78,7 @@ class Shards:
             self.bytes_read = before + reader.bytes_read
             details = record.details._replace(group=name) if self._by_file else record.details
             yield detailed(f"{name}: {record.name}", record.text, details)
-        self.format = reader.format
+        self.format, self.context.kind = reader.format, reader.context.kind
         self._formats[reader.format] += 1
         self.context.left_out += reader.context.left_out
         for remark in reader.context.remarks:

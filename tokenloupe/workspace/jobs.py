@@ -19,6 +19,8 @@ class Progress:
     label: str = ""
     share: float = 0.0
     cancel: workers.Cancel = field(default_factory=workers.Cancel)
+    partial: Any = None
+    """A result so far, for a page that shows one."""
 
     def update(self, share: float, label: str) -> None:
         self.share, self.label = min(share, 1.0), label

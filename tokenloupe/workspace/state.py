@@ -154,6 +154,10 @@ class CorpusSettings:
     group_by: str = ""
     baseline: str | None = None
     """The group that the others are measured against. None is the cheapest."""
+    unit: Literal["", "record", "word", "character"] = ""
+    """What a group's tokens are divided by. Empty follows from the data."""
+    problem: str = ""
+    """The kind of record that is listed."""
     opened: bool = False
     """Whether the record in the text box was opened from Corpus."""
 

@@ -72,7 +72,11 @@ def _by_library(loaded: Loaded, texts: Strings, length_rules: LengthRules) -> Co
         for half in np.array_split(np.arange(len(texts)), 2):
             counts.include(half.tolist(), _by_library(loaded, texts.take(half.tolist()), length_rules))
         return counts
+    return count_traced(texts, trace, length_rules)
 
+
+def count_traced(texts: Strings, trace: Trace, length_rules: LengthRules) -> Counts:
+    """For a caller that needs the trace of the records, end to end, for more than counting."""
     tokens, fates = trace.tokens, trace.fates
     owners = np.searchsorted(texts.bounds, tokens.starts, "right") - 1
     per_record = np.bincount(owners, minlength=len(texts))

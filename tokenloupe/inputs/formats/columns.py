@@ -9,8 +9,8 @@ from tokenloupe.inputs.records import (
     Context,
     Details,
     NeedsColumn,
+    NoSuchColumn,
     Record,
-    Unreadable,
     detailed,
     has_surrogate,
     without_surrogates,
@@ -76,7 +76,7 @@ def unclear(column: str | None, found: Sequence[object]) -> str:
 
 def choose(names: Sequence[str], context: Context) -> tuple[int, int | None]:
     """The indices of the text's column and of the name's. Those of further columns are left in the context."""
-    context.columns = labels_of(names)
+    context.columns, context.fields = labels_of(names), labels_of(names)
     filled = [index for index, name in enumerate(names) if name.strip()]
     found = filled if context.column is None and len(filled) == 1 else candidates(names, context)
     if len(found) != 1:
@@ -92,9 +92,9 @@ def choose(names: Sequence[str], context: Context) -> tuple[int, int | None]:
     return found[0], next((index for index in _matching(names, NAME_COLUMNS) if index != found[0]), None)
 
 
-def no_such_column(role: str, context: Context) -> Unreadable:
+def no_such_column(role: str, context: Context) -> NoSuchColumn:
     choices = _choose_among(context.columns) if context.columns else "Only a table, JSON or Parquet has columns."
-    return Unreadable(f"There is no column {named(context.asked[role])} {_ASKED_FOR[role]}. {choices}")
+    return NoSuchColumn(f"There is no column {named(context.asked[role])} {_ASKED_FOR[role]}. {choices}")
 
 
 def record_of(

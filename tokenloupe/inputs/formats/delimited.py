@@ -117,6 +117,7 @@ def read_csv(file: TextIO, context: Context) -> Iterator[Record]:
             Row(*row) for row in replace(splitter).rows(io.StringIO(context.head), Context()) if row[0] == header.line
         )
     separator = _SEPARATORS.get(splitter.separator)
+    context.separator = splitter.separator if separator else "\t" if context.suffix == ".tsv" else ","
     context.remarks.append(f"Cells are separated by {separator}." if separator else "There is one column.")
     if header.filled == 1 and not text_columns(header.names, context.column):
         context.remarks.append("If it has no header, read it as one record per line.")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, TextIO
 
@@ -133,15 +134,11 @@ def _records_in(document: dict[str, Any], context: Context) -> Iterator[Record]:
         return _records(_numbered({"name": name} | row for name, row in document.items()), context)
     if not document:
         return iter(())
-    text, name = (None if index is None else document[names[index]] for index in choose(names, context))
-    beside = {role: document[names[index]] for role, index in context.beside.items()}
+    text = document[names[choose(names, replace(context, remarks=[]))[0]]]
     if not isinstance(text, list | dict):
-        return iter([record_of(context, 1, name, text, None, beside)])
-    name, columns = _by_key(name), {role: _by_key(column) for role, column in beside.items()}
-    return (
-        record_of(context, number, name.get(key), cell, None, {role: columns[role].get(key) for role in columns})
-        for number, (key, cell) in enumerate(_by_key(text).items(), 1)
-    )
+        return _records(_numbered([document]), context)
+    columns = {name: _by_key(column) for name, column in document.items()}
+    return _records(_numbered({name: columns[name].get(key) for name in names} for key in _by_key(text)), context)
 
 
 def _by_key(column: Any) -> dict:
@@ -186,7 +183,9 @@ def _records(rows: _Rows, context: Context) -> Iterator[Record]:
         sample += islice(rows, _SEARCHED_ROWS)
     fields = _fields(sample)
     text, name = (None if index is None else fields[index] for index in choose(fields, context)) if fields else ("", "")
+    context.text_key = text or ""
     for number, (line, row) in enumerate(chain(sample, rows), 1):
+        context.row = row
         if row is _NOT_JSON:
             context.leave_out("Lines that are not JSON, or are cut off", f"line {line:,}")
         elif fields and isinstance(row, dict):

@@ -120,7 +120,8 @@ def read_fastq(file: TextIO, context: Context) -> Iterator[Record]:
     name = None
     lines: Any = _Lines(dropwhile(str.isspace, file))
     try:
-        for name, sequence, _ in FastqGeneralIterator(lines):
+        for name, sequence, qualities in FastqGeneralIterator(lines):
+            context.row = qualities
             yield Record(name, sequence)
     except UnicodeDecodeError:
         raise

@@ -76,6 +76,7 @@ def read_rows(header: Row, rows: Iterable[tuple[int, list[str]]], context: Conte
     above = f", below {counted(len(titles), 'row')} from {named(shorten(titles[0]))}" if titles else ""
     context.remarks.append(f"The header is line {header.line:,}{above}.")
     text, name = choose(header.names, context)
+    context.header, context.text_key = header.cells, text
     width, room = len(header.names), len(header.cells)
     number = 0
     for line, cells in rows:
@@ -90,5 +91,6 @@ def read_rows(header: Row, rows: Iterable[tuple[int, list[str]]], context: Conte
             continue
         if size < width and not ragged:
             context.count("Rows with fewer cells than the header", f"line {line:,}")
+        context.row = cells
         beside = {role: cells[at] for role, at in context.beside.items() if at < size} if context.beside else None
         yield record_of(context, number, cells[name] if name is not None and name < size else None, cell, line, beside)

@@ -9,13 +9,32 @@ from typing import Any
 import msgspec
 
 from tokenloupe.errors import Refusal
-from tokenloupe.workspace.actions import arriving, conversations, learning, options, page_settings, texts, tokenizers
+from tokenloupe.workspace.actions import (
+    arriving,
+    conversations,
+    corpus,
+    learning,
+    options,
+    page_settings,
+    texts,
+    tokenizers,
+)
 from tokenloupe.workspace.actions.registry import ACTIONS, PartlyDone
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.state import Page
 from tokenloupe.workspace.tab import Tab
 
-__all__ = ["arriving", "carry_out", "conversations", "learning", "options", "page_settings", "texts", "tokenizers"]
+__all__ = [
+    "arriving",
+    "carry_out",
+    "conversations",
+    "corpus",
+    "learning",
+    "options",
+    "page_settings",
+    "texts",
+    "tokenizers",
+]
 
 
 @dataclass(frozen=True)
