@@ -1,17 +1,18 @@
 """A model folder's first result against transformers' own start, and keystrokes against the lone file's."""
 
 import compileall
+import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import tokenloupe
-from benchmarks.measuring import XLM_R, median, report_within, seconds
+from benchmarks.measuring import XLM_R, report_within, seconds
 from benchmarks.texts import prose
 from tests.folders import written
 from tokenloupe import workers
-from tokenloupe.config.source import Source
 from tokenloupe.opening import download, read_path
 from tokenloupe.pipeline.encode import encode
 
@@ -29,21 +30,22 @@ def run() -> None:
 
 
 def _measure(name: str, folder: Path) -> None:
-    # In turns, so that the machine's load falls on both alike.
-    pairs = [
-        (_cold("-m", "tokenloupe", "encode", folder, "--text", "A"), _cold("-c", AUTO_TOKENIZER, folder))
-        for _ in range(5)
-    ]
-    ours, theirs = (median(times.__getitem__) for times in zip(*pairs, strict=True))
+    ours, theirs = _in_turns(
+        5,
+        lambda: _run("-m", "tokenloupe", "encode", folder, "--text", "A"),
+        lambda: _run("-c", AUTO_TOKENIZER, folder),
+    )
     report_within(f"{name}, `encode` of a folder", ours, "AutoTokenizer's import and load", theirs, 1.3)
-    whole, alone = (_keystroke(read_path(path)) for path in (folder, folder / "tokenizer.json"))
-    report_within(f"{name}, 1,000 characters once loaded", whole, "the file alone", alone, 1.25)
+    whole, alone, text = read_path(folder), read_path(folder / "tokenizer.json"), prose(1000)
+    ours, theirs = _in_turns(101, lambda: encode(whole, text), lambda: encode(alone, text))
+    report_within(f"{name}, 1,000 characters once loaded", ours, "the file alone", theirs, 1.25)
 
 
-def _cold(*arguments: object) -> float:
-    return seconds(lambda: subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=True))
+def _in_turns(repeats: int, *functions: Callable[[], object]) -> list[float]:
+    """The median seconds of each. In turns, the machine's load falls on all alike."""
+    rounds = [[seconds(function) for function in functions] for _ in range(repeats)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
-def _keystroke(source: Source) -> float:
-    text = prose(1000)
-    return median(lambda number: seconds(lambda: encode(source, text + "a" * number)), 101)
+def _run(*arguments: object) -> None:
+    subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=True)
