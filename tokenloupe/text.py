@@ -9,6 +9,8 @@ _GRAPHEME = regex.compile(r"\r|\X")
 _FLAG = regex.compile(r"\p{Regional_Indicator}{2}")
 _JOINER = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}\p{GCB=CR}\p{GCB=LF}\p{GCB=LV}\p{GCB=LVT}]")
 _INVISIBLE = regex.compile(r"[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]")
+# Between the bytes of part of a character, as in ‹E6 97›, a space is not the text's own.
+_PARTIAL_OR_INVISIBLE = regex.compile(rf"‹[89A-F][0-9A-F](?: [89A-F][0-9A-F])+›|{_INVISIBLE.pattern}")
 _SYMBOLS = {" ": "·", "\n": "↵", "\t": "⇥", "\r": "␍", "\xa0": "⍽"}
 
 
@@ -53,7 +55,7 @@ def visible(text: str, keep_spaces: bool = False) -> str:
         character = match[0]
         return character if keep_spaces and character == " " else stand_in(character) or character
 
-    return _INVISIBLE.sub(replace, text)
+    return _PARTIAL_OR_INVISIBLE.sub(replace, text)
 
 
 def shorten(text: str, length: int = 40) -> str:

@@ -189,7 +189,7 @@ def test_every_rule_is_tried_here_and_every_fix_too():
 @pytest.mark.parametrize(
     ("name", "phrases"),
     [
-        ("otsl", ["Anything but the added tokens makes the library raise", "cannot encode", "1.x refuses"]),
+        ("otsl", ["Anything but the added tokens makes encoding fail", "cannot encode", "1.x refuses"]),
         ("protein", ["default decode of a text of them is empty"]),
         ("nucleotide", ["spaces come back as unknown"]),
         ("grascii", ["never truncated", "loses the boundaries"]),

@@ -40,7 +40,7 @@ WHITESPACE = {"type": "Whitespace"}
         (load(wordlevel("? ax"), normalizer=swap("x", "y")), "ax", "Normalizer: Replace", "the model gets `ay`"),
         (load(wordlevel("? a"), pre_tokenizer=METASPACE), "a", "Pre-tokenizer: Metaspace", "the model gets `▁a`"),
         (load(wordlevel("? a")), "?", None, "That is the unknown token"),
-        (load(wordlevel("a")), "b", "Model: WordLevel", "The library raises"),
+        (load(wordlevel("a")), "b", "Model: WordLevel", "Encoding fails"),
         (load(wordpiece("? abc", max_input_chars_per_word=2)), "abc", "Model: WordPiece", "longer than"),
         (load(unigram(("?", 0), ("a", -1))), "xy", "Model: Unigram", "It becomes `?`. The unknown token stands for"),
         (load(unigram(("?", 0), ("a", -1), ("aa", -3))), "aa", "Model: Unigram", "a split scores better"),
@@ -78,7 +78,7 @@ def assert_the_library_agrees(loaded, tokenizer, text):
     answer, ids = why_not_one_token(loaded, text), own_ids(tokenizer, text)
     sentence, _, hint = answer.sentence.partition(" But `")
     unknown = loaded.description.unknown_id
-    assert (ids is None) == any(words in sentence for words in ("raises", "cannot be encoded"))
+    assert (ids is None) == any(words in sentence for words in ("fails", "cannot be encoded"))
     if one := re.search(r"is one token: .*, id (\d+)\.", sentence):
         assert ids == [int(one[1])]
         assert (answer.stage is None) == ("drops" not in sentence)

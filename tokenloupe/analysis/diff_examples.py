@@ -75,7 +75,7 @@ class Example:
 
 def _excerpt(value: list | str | None, agreed: int) -> str:
     if value is None:
-        return "(raises)"
+        return "(cannot encode)"
     if isinstance(value, str):
         start = max(0, agreed - _SHOWN_CHARACTERS // 2)
         return quoted("…" * bool(start) + value[start:], _SHOWN_CHARACTERS)

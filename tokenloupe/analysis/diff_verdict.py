@@ -42,7 +42,7 @@ def verdict_on(
     varies = bool(new.merges and old.description.dropout != new.description.dropout)
 
     if changed:
-        fail = f", or make the library raise ({len(raising):,})" if raising else ""
+        fail = f", or cannot be encoded ({len(raising):,})" if raising else ""
         finding = f"No id moved, but {len(changed):,} of {tried} now get other ids{fail}."
     elif varies:
         finding = "No id moved, but texts do not keep their ids."
@@ -57,7 +57,7 @@ def verdict_on(
     if "decoder" in stages and not aspects & set(DECODINGS):
         notes.append("The decoder changed. No text tried decodes differently, but other ids may.")
     if mended:
-        notes.append(f"{counted(len(mended), 'text')} that used to raise now encode{'s' * (len(mended) == 1)}.")
+        notes.append(f"{counted(len(mended), 'text')} that used to fail now encode{'s' * (len(mended) == 1)}.")
     if changes.added:
         notes.append(f"The model needs embeddings for {counted(len(changes.added), 'new entry', 'new entries')}.")
     if old.description.dropout and old.description.dropout == new.description.dropout:

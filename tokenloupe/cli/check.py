@@ -83,11 +83,7 @@ def _report(source: Source, report: Report) -> Iterator[str]:
             click.style(textwrap.fill(f"Passed: {', '.join(report.passed)}", 100, break_on_hyphens=False), dim=True)
             + "\n"
         )
-    tally = (
-        counted(report.count("error"), "error"),
-        counted(report.count("warning"), "warning"),
-        f"{report.count('advice')} advice",
-    )
+    tally = [counted(*count) for count in ((report.count("error"), "error"), *report.lesser_counts())]
     yield f"{click.style(safe(source.name), bold=True)}: {', '.join(tally)}, {len(report.passed)} checks passed"
 
 
@@ -99,12 +95,12 @@ def _finding(finding: Finding) -> Iterator[str]:
     yield f"  {safe(finding.message)}"
     if finding.witness is not None and (outcome := finding.outcome):
         result = (
-            "raises"
+            "cannot be encoded"
             if not outcome.length and outcome.error
             else f"{outcome.ids}{' …' * (outcome.length > len(outcome.ids))}"
         )
         decoded = "" if outcome.decoded is None else f", which decodes to {quoted(outcome.decoded)}"
-        yield f"  Witness: {quoted(finding.witness)} → {result}{decoded}"
+        yield f"  Example: {quoted(finding.witness)} → {result}{decoded}"
     if finding.alternatives:
         yield "  The file does not say which fix is right. Choose one:"
     for number, fix in enumerate(finding.fixes, 1):

@@ -8,12 +8,12 @@ import click
 
 from tokenloupe import workers
 from tokenloupe.analysis.explanation import explain
-from tokenloupe.cli.readable_tokens import readable_replay, readable_token
+from tokenloupe.cli.readable_tokens import readable_token
 from tokenloupe.cli.terminal import safe
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline.stages import Part
 from tokenloupe.pipeline.trace import Fate, Trace
-from tokenloupe.replay.checked import DISAGREEMENT, Explained, explain_around, explain_piece, explain_pieces
+from tokenloupe.replay.checked import Explained, explain_around, explain_piece, explain_pieces
 from tokenloupe.replay.narration import listed, narrate
 from tokenloupe.text import quoted
 
@@ -47,7 +47,7 @@ def _fields(item: object) -> dict[str, Any]:
 
 def _piece_json(explained: Explained) -> dict[str, Any]:
     if explained.replay is None:
-        return {"text": explained.piece, "ids": None, "steps": [], "error": DISAGREEMENT}
+        return {"text": explained.piece, "ids": None, "steps": [], "error": explained.why_not}
     steps = [{"step": type(step).__name__, **vars(step)} for step in explained.replay.steps]
     return {"text": explained.piece, "ids": explained.replay.ids, "steps": steps}
 
@@ -73,14 +73,14 @@ def explained_lines(loaded: Loaded, trace: Trace) -> Iterator[str]:
         explained = (
             explain_piece(loaded, piece.text, piece.id) if is_whole else explain_around(loaded, piece, piece.start)
         )
-        replay = explained.replay and readable_replay(description, explained.replay)
+        replay = explained.replay
         shown = readable_token(description, explained.piece, piece.id)
         yield (
             "\n"
             + click.style(f"The piece {'' if is_whole else 'that starts '}{quoted(shown)}", bold=True)
             + (f" → {replay.ids[:_SHOWN_STEPS]}" if replay and replay.ids else "")
         )
-        sentences = list(narrate(description, explained.piece, replay)) if replay else [DISAGREEMENT]
+        sentences = list(narrate(description, explained.piece, replay)) if replay else [explained.why_not]
         if len(sentences) > _SHOWN_STEPS:
             sentences[_SHOWN_STEPS - 1 : -1] = [f"… {len(sentences) - _SHOWN_STEPS:,} more steps"]
         yield from (f"  {safe(sentence)}" for sentence in sentences)

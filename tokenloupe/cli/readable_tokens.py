@@ -8,8 +8,6 @@ from tokenloupe.arrays import Strings
 from tokenloupe.config.description import Description
 from tokenloupe.pipeline.spelling import readable
 from tokenloupe.pipeline.trace import Rows, Tokens, Trace
-from tokenloupe.replay import bpe
-from tokenloupe.replay.model import Replay
 
 Listed = TypeVar("Listed", Rows, Tokens)
 
@@ -30,14 +28,3 @@ def readable_trace(description: Description, trace: Trace) -> Trace:
     if trace.rows is None:
         return replace(trace, tokens=respelled(trace.tokens))
     return replace(trace, rows=respelled(trace.rows))
-
-
-def readable_replay(description: Description, replay: Replay) -> Replay:
-    spell = partial(readable_token, description)
-
-    def respelled(step: object) -> object:
-        if isinstance(step, bpe.Start):
-            return bpe.Start(list(map(spell, step.symbols)), list(map(spell, step.dropped)))
-        return replace(step, result=spell(step.result)) if isinstance(step, bpe.Merge) else step
-
-    return replace(replay, steps=list(map(respelled, replay.steps)))

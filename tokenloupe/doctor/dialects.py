@@ -11,6 +11,8 @@ IdOf = Callable[[str], int | None]
 class Format1:
     """What `tokenizers` 0.x saves."""
 
+    saved_by_version_1 = False
+
     def regex(self, pattern: str) -> Json:
         return {"Regex": pattern}
 
@@ -43,6 +45,8 @@ class Format1:
 
 class Format2(Format1):
     """What `tokenizers` 1.x saves. Its templates hold ids only."""
+
+    saved_by_version_1 = True
 
     def regex(self, pattern: str) -> Json:
         return {"Regex": {"pattern": pattern, "syntax": "oniguruma"}}

@@ -16,7 +16,7 @@ Severity = Literal["error", "warning", "advice"]
 
 SEVERITIES: dict[Severity, str] = {
     "error": (
-        "The file does not load, some text raises, an id is wrong, characters are dropped with no unknown token, or"
+        "The file does not load, some text cannot be encoded, an id is wrong, characters are dropped with no unknown token, or"
         " no word can be spelled."
     ),
     "warning": "It works, but probably not as its author meant.",
@@ -98,6 +98,11 @@ class Report:
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)
+
+    def lesser_counts(self) -> list[tuple[int, str]]:
+        """Of warnings and advice, where there are any, each with a noun that has a plural."""
+        counts = (self.count("warning"), "warning"), (self.count("advice"), "suggestion")
+        return [(count, noun) for count, noun in counts if count]
 
 
 @dataclass(frozen=True)

@@ -35,12 +35,6 @@ def numbered_fixes(
     return fixes
 
 
-def add_entries(examined: Examined, spellings: Iterable[str]) -> Patch:
-    """Put these, or else the added tokens, into the model's vocabulary. Nothing, while its ids are in doubt."""
-    plans = plans_for(examined.claims, list(spellings) or examined.claims.outside)
-    return [] if plans[1:] else plans[0].patch
-
-
 def list_as_added(examined: Examined, spellings: Iterable[str], ids: dict[str, int], special: bool = False) -> Patch:
     """Make added tokens of entries that exist."""
     patch = [] if examined.original.get("added_tokens") else [put("/added_tokens", [])]

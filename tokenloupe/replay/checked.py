@@ -9,6 +9,7 @@ from tokenloupe import workers
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
 from tokenloupe.errors import LibraryError, library_call
+from tokenloupe.pipeline.failures import UNDETERMINED
 from tokenloupe.pipeline.placing import place
 from tokenloupe.pipeline.stages import Part
 from tokenloupe.replay import bpe, unigram, wordlevel, wordpiece
@@ -36,14 +37,17 @@ class Added:
 class Explained:
     piece: str
     replay: Replay | None
-    """None if it disagrees with the library."""
+    """None if it cannot be shown."""
     whole_length: int
     """More than the piece's own if that is an excerpt of a longer one."""
+    why_not: str = DISAGREEMENT
 
 
 def explain_piece(loaded: Loaded, piece: str, added_id: int | None = None) -> Explained:
     if added_id is not None:
         return Explained(piece, Replay([Added(added_id)], [piece], [added_id]), len(piece))
+    if loaded.undetermined and loaded.undetermined.holds(piece):
+        return Explained(piece, None, len(piece), f"This piece is not replayed, since {UNDETERMINED}")
     replay = _REPLAYS[loaded.description.model.kind](model_of(loaded), piece)
     tokens = _library_tokens(loaded, piece)
     agrees = replay.ids == (None if tokens is None else [token.id for token in tokens])
@@ -59,7 +63,7 @@ def explain_around(loaded: Loaded, piece: Part, position: int) -> Explained:
     """The piece, or if it is too long to picture, the whole tokens of it around a position of the text."""
     text, description = piece.text, loaded.description
     divisible = description.model.kind in ("BPE", "Unigram") and not description.affixed and piece.id is None
-    if len(text) <= _PICTURED_CHARACTERS or not divisible:
+    if len(text) <= _PICTURED_CHARACTERS or not divisible or (loaded.undetermined and loaded.undetermined.holds(text)):
         return explain_piece(loaded, text, piece.id)
     at = (position - piece.start) * len(text) // max(1, piece.end - piece.start)
     start, end = max(0, at - _PICTURED_CHARACTERS // 2), min(len(text), at + _PICTURED_CHARACTERS // 2)

@@ -48,7 +48,7 @@ def why_not_one_token(loaded: Loaded, text: str) -> Answer:
     if not trace.error and len(trace.tokens) == 1 and not _stands_in(loaded.description, trace, pieces):
         return _one_token(loaded.description, trace, pieces)
     answer = _split_or_removed(outputs) if len(pieces) != 1 else _not_an_entry(loaded, trace, outputs, pieces[0].text)
-    raises = f" The library also raises: {trace.error}" if trace.error and len(pieces) != 1 else ""
+    raises = f" Encoding also fails: {trace.error}" if trace.error and len(pieces) != 1 else ""
     return Answer(answer.stage, answer.sentence + raises + _hint(loaded, text))
 
 
@@ -144,7 +144,7 @@ def _not_an_entry(loaded: Loaded, trace: Trace, outputs: list[_Output], piece: s
 
 def _outcome(description: Description, trace: Trace) -> str:
     if trace.error:
-        return f"The library raises: {trace.error}"
+        return f"Encoding fails: {trace.error}"
     sentences = [f"It becomes {listed(_tokens(description, trace)) or 'nothing'}."]
     if unknown := _with_fate(trace, Fate.UNKNOWN):
         sentences.append(f"The unknown token stands for {listed(unknown)}.")

@@ -5,6 +5,7 @@ An entry is reachable only with a witness that the library has encoded to it.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -92,11 +93,31 @@ def _search(loaded: Loaded) -> Reach:
             loaded, entries[index][0], surface
         ):
             obstacles[index] = obstacle
+    if loaded.undetermined:
+        # 1.x may reach what 0.23 cannot.
+        texts = {index: surface_of(entries[index][0]).text.encode(errors="ignore").decode() for index in obstacles}
+        obstacles = {index: obstacles[index] for index, text in texts.items() if not is_undetermined(loaded, text)}
     return Reach(witnesses, obstacles)
 
 
 def ids_of_texts(loaded: Loaded, texts: list[str]) -> list[list[int] | None]:
-    """The texts' own ids; None for one on which the library raises."""
+    """The texts' own ids; None for one on which the library raises, or whose ids are undetermined."""
+    found = _library_ids(loaded, texts)
+    if not loaded.undetermined:
+        return found
+    return [
+        None if ids is None or is_undetermined(loaded, text) else ids for text, ids in zip(texts, found, strict=True)
+    ]
+
+
+def is_undetermined(loaded: Loaded, text: str) -> bool:
+    """Whether only 1.x, which alone loads the file, can say what its ids are."""
+    with suppress(LibraryError):
+        return bool(loaded.undetermined and any(map(loaded.undetermined.holds, piece_texts(loaded, [text], WHOLE))))
+    return False
+
+
+def _library_ids(loaded: Loaded, texts: list[str]) -> list[list[int] | None]:
     try:
         with library_call():
             return [encoding.ids for encoding in loaded.bare.encode_batch_fast(texts, add_special_tokens=False)]
@@ -106,7 +127,7 @@ def ids_of_texts(loaded: Loaded, texts: list[str]) -> list[list[int] | None]:
             return [None]
         size = 1 if len(texts) <= 64 else 64
         return [
-            ids for start in range(0, len(texts), size) for ids in ids_of_texts(loaded, texts[start : start + size])
+            ids for start in range(0, len(texts), size) for ids in _library_ids(loaded, texts[start : start + size])
         ]
 
 

@@ -92,7 +92,7 @@ def length_setting_fails(examined: Examined) -> Iterator[Finding]:
 @rule("No setting is known to hang or exhaust the library")
 def can_hang(examined: Examined) -> Iterator[Finding]:
     """A regex with a repeat directly inside a repeat, a very high word limit in WordPiece, or a huge id can take
-    minutes or all memory. There is no witness, because running one would hang."""
+    minutes or all memory. There is no example, because running one would hang."""
     for hazard in examined.description.hazards:
         step = next((step for step in examined.description.steps if hazard.pointer == f"{step.pointer}/pattern"), None)
         if hazard.moment == "saving" or (step and _NESTED_REPEAT.search(step.settings["pattern"]["Regex"])):

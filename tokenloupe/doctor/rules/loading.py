@@ -16,7 +16,7 @@ from tokenloupe.config.slips import Repair
 from tokenloupe.config.steps import Json
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, Patch, Severity, rule
-from tokenloupe.doctor.patches import add_entries
+from tokenloupe.doctor.patches import numbered_fixes
 from tokenloupe.text import counted
 
 _MOST_ROUNDS = 8
@@ -89,25 +89,19 @@ def _release_findings(examined: Examined) -> Iterator[Finding]:
 def refused_by_version_1(examined: Examined) -> Iterator[Finding]:
     """`tokenizers` 1.x, which an unpinned install brings, refuses some files that 0.23 takes: those with an empty
     model vocabulary, incomplete byte fallback, or certain sequences of pre-tokenizers. The fix fills the vocabulary."""
-    if examined.description.translated:
+    if examined.dialect.saved_by_version_1:
         return
     if not any(spelling for spelling, _ in examined.entries[: len(examined.original["model"]["vocab"])]):
-        fix = Fix("Copy the added tokens into `model.vocab`, with the ids that they have.", add_entries(examined, ()))
-        yield Finding(
-            "warning",
-            "`tokenizers` 1.x refuses this file, because `model.vocab` is empty.",
-            "/model/vocab",
-            fix=fix if fix.patch else None,
-        )
+        message = "`tokenizers` 1.x refuses this file, because `model.vocab` is empty."
+        fixes = numbered_fixes(examined, new=examined.claims.outside)
+        yield Finding("warning", message, "/model/vocab").with_fixes(fixes)
     if (
         examined.model.kind == "BPE"
         and examined.model.settings["byte_fallback"]
         and (missing := missing_byte_tokens(examined.loaded))
     ):
         message = f"`tokenizers` 1.x refuses this file, because byte fallback lacks {len(missing)} of its 256 entries."
-        yield Finding(
-            "advice", message, "/model/vocab", fix=Fix("Add them, with new ids.", add_entries(examined, missing))
-        )
+        yield Finding("advice", message, "/model/vocab").with_fixes(numbered_fixes(examined, new=missing))
     steps = examined.description.stage("pre_tokenizer")
     for index, step in enumerate(steps):
         after_split = [other.kind for other in steps[:index]] == ["WhitespaceSplit"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tokenloupe.analysis.vocabulary.entries import is_markup, merges_of
-from tokenloupe.analysis.vocabulary.reach import Cause
+from tokenloupe.analysis.vocabulary.reach import Cause, is_undetermined
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS, pointer_to
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, Patch, Severity, examples, rule
@@ -50,6 +50,7 @@ def _find_raw_text(examined: Examined) -> dict[int, str]:
         and (spelling := examined.entries[index][0]) not in exempt
         and not is_markup(spelling)
         and not _BYTE_ALPHABET.issuperset(examined.surface_of(spelling).core)
+        and not is_undetermined(examined.loaded, spelling)
     }
 
 

@@ -91,17 +91,17 @@ def _provide_unknown(examined: Examined) -> list[Fix]:
     return numbered_fixes(examined, f"Name {quoted(token)} as the unknown token.", name_it, [token])
 
 
-@rule("Unseen text does not make the library raise")
+@rule("Unseen text does not make encoding fail")
 def unseen_text_raises(examined: Examined) -> Iterator[Finding]:
     """The model needs its unknown token in its own vocabulary; being an added token is not enough. Without it, the
-    first text with anything unknown raises, and takes its whole batch down. The fix puts it there, with the id that
+    first text with anything unknown fails, and takes its whole batch down. The fix puts it there, with the id that
     the file declares for it or into the gap that it left."""
     if (witness := _with_fate(examined, Fate.FAILED)) is None:
         return
     if examined.model.kind == "Unigram":
         message, pointer = (
             (
-                "Any character without a piece of its own makes the library raise, because `model.unk_id` names no"
+                "Any character without a piece of its own makes encoding fail, because `model.unk_id` names no"
                 " unknown token."
             ),
             "/model/unk_id",
@@ -111,7 +111,7 @@ def unseen_text_raises(examined: Examined) -> Iterator[Finding]:
         unknown = quoted(examined.description.unknown_token or "")
         message, pointer = (
             (
-                f"Anything {scope} makes the library raise, because the unknown token {unknown} is missing from"
+                f"Anything {scope} makes encoding fail, because the unknown token {unknown} is missing from"
                 " `model.vocab`."
             ),
             "/model/unk_token",

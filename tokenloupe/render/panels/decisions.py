@@ -8,7 +8,7 @@ from tokenloupe.config.description import Description
 from tokenloupe.render.diagrams import attempts, lattice, merge_tree
 from tokenloupe.render.markup import h, join, literal, notice, prose
 from tokenloupe.render.panels.chips import token_chip
-from tokenloupe.replay.checked import DISAGREEMENT, Added, Explained
+from tokenloupe.replay.checked import Added, Explained
 from tokenloupe.replay.model import DETAILED_CHARACTERS
 from tokenloupe.replay.narration import narrate
 from tokenloupe.text import counted
@@ -28,7 +28,7 @@ def decisions(description: Description, explained: Explained, wanted: int | None
     """At the last step unless another is `wanted`, so that the answer comes first."""
     piece, replay = explained.piece, explained.replay
     if replay is None:
-        return notice("error", h("p", DISAGREEMENT))
+        return notice("error", h("p", prose(explained.why_not)))
     last = len(replay.steps) - 1
     at = last if wanted is None else max(0, min(wanted, last))
     tokens = list(zip(replay.tokens or (), replay.ids or (), strict=True))

@@ -32,21 +32,20 @@ _SHOWN_REPEATS = 2
 def tally(name: str, report: Report) -> Markup:
     errors = report.count("error")
     headline = f"{name} has {counted(errors, 'error')}" if errors else f"{name} has no errors"
-    advice = h("span.figure", h("b", report.count("advice")), " advice")
+    counts = (figure(count, noun) for count, noun in report.lesser_counts())
     passed = h("span.figure", h("b", len(report.passed)), " checks passed")
-    return h("div.summary", h("h2", headline), figure(report.count("warning"), "warning"), advice, passed)
+    return h("div.summary", h("h2", headline), counts, passed)
 
 
 def finding_card(finding: Finding) -> Markup:
     badge = h(f"span.badge.{_TONES[finding.severity]}", finding.severity, title=SEVERITIES[finding.severity])
     witness = None
     if finding.witness is not None and finding.outcome:
-        lead = h("span.muted", "Witness ", literal(finding.witness, 50), " →")
+        lead = h("span.muted", "Example: ", literal(finding.witness, 50), " →")
         witness = outcome_line(lead, replace(finding.outcome, tokens=list(finding.shown_tokens)))
-    place = h("code", visible(shorten(finding.pointer, 80)) or "the top level")
-    why = h(
-        "details", h("summary.why", finding.rule, " at ", place), h("p.why", prose(RULES[finding.rule].explanation))
-    )
+    pointer = join(" at ", h("code", visible(shorten(finding.pointer, 80)))) if finding.pointer else None
+    place = join(" in ", h("code", visible(shorten(finding.file, 80), keep_spaces=True)), pointer)
+    why = h("details", h("summary.why", finding.rule, place), h("p.why", prose(RULES[finding.rule].explanation)))
     return h("div.finding", h("p.message", badge, " ", prose(finding.message)), witness, why, data_rule=finding.rule)
 
 
@@ -69,7 +68,7 @@ def grade_line(grade: Grade) -> Markup:
 
 def outcome_line(lead: Markup, outcome: Outcome) -> Markup:
     if not outcome.length and outcome.error:
-        return h("div.chips", lead, h("span.chip.failed", "the library raises", title=outcome.error))
+        return h("div.chips", lead, h("span.chip.failed", "cannot be encoded", title=outcome.error))
     pairs = list(zip(outcome.tokens, outcome.ids, strict=True))[:_SHOWN_TOKENS]
     if len(pairs) < outcome.length and len(set(pairs)) == 1:
         pairs = pairs[:_SHOWN_REPEATS]

@@ -122,7 +122,7 @@ def _draw_change(state: PageState, patch: Patch, text: str | None, label: str, k
         with suppress(Refusal):
             before = workers.run(outcome_of, source, text, cancel=progress.cancel)
         after = workers.run(outcome_of, changed.source, text, cancel=progress.cancel)
-        return changed, findings.before_and_after(text, before, after)
+        return changed, findings.before_and_after(text, before, after, workers.describe(changed.source))
 
     if not (found := result_of(state, label, (source, original, repr(patch), text), "Trying it…", preview)):
         return
