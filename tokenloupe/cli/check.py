@@ -77,7 +77,7 @@ def _graded(grade: Grade) -> str:
 
 def _report(source: Source, report: Report) -> Iterator[str]:
     for finding in report.findings:
-        yield from _finding(finding)
+        yield from _finding(finding, names_file=not source.is_lone_file)
     if report.passed:
         yield (
             click.style(textwrap.fill(f"Passed: {', '.join(report.passed)}", 100, break_on_hyphens=False), dim=True)
@@ -87,10 +87,11 @@ def _report(source: Source, report: Report) -> Iterator[str]:
     yield f"{click.style(safe(source.name), bold=True)}: {', '.join(tally)}, {len(report.passed)} checks passed"
 
 
-def _finding(finding: Finding) -> Iterator[str]:
+def _finding(finding: Finding, names_file: bool) -> Iterator[str]:
     yield (
-        f"{click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True)} {finding.rule} at"
-        f" {safe(finding.pointer) or 'the top level'}"
+        f"{click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True)} {finding.rule}"
+        + f" in {safe(finding.file)}" * names_file
+        + f" at {safe(finding.pointer) or 'the top level'}" * bool(finding.pointer or not names_file)
     )
     yield f"  {safe(finding.message)}"
     if finding.witness is not None and (outcome := finding.outcome):

@@ -9,9 +9,11 @@ from tokenloupe.analysis.vocabulary.entries import Surfaces, entries_of, is_mark
 from tokenloupe.analysis.vocabulary.reach import Reach, ids_of_texts, reach_of
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.parsing import read_document
+from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.doctor.dialects import Format1, Format2
 from tokenloupe.doctor.findings import shown
+from tokenloupe.doctor.model_folder import Folder, Readings
 from tokenloupe.doctor.numbering import Claims
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.trace import Fate, Trace
@@ -22,13 +24,14 @@ _LONGEST_WITNESS_TOKENS = 20_000
 
 
 class Examined:
-    def __init__(self, loaded: Loaded) -> None:
+    def __init__(self, loaded: Loaded, readings: Readings | None = None) -> None:
         self.description = loaded.description
         self.dialect = Format2() if self.description.translated else Format1()
         self.original: Json = read_document(loaded.data)[1] if self.description.translated else loaded.document
         """The user's own document, which pointers and patches refer to."""
-        self.loaded = Loaded(dropout_free_file(loaded)) if self.description.dropout else loaded
+        self.loaded = loaded.with_data(dropout_free_file(loaded)) if self.description.dropout else loaded
         """Without dropout, so that every check gives the same result each time."""
+        self.folder = Folder(readings or Readings(Source("", loaded.data)), loaded)
         self.model = self.description.model
         self.entries = entries_of(self.loaded)
         self.id_of = self.loaded.bare.token_to_id

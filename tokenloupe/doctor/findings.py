@@ -112,13 +112,16 @@ class Rule:
     """What holds when the rule passes."""
     explanation: str
     check: Callable[..., Iterable[Finding]]
+    of_folder: bool = False
+    """Whether it is about a model's other files, and so says nothing of a lone tokenizer.json."""
 
 
-def rule(title: str) -> Callable[[Callable[..., Iterable[Finding]]], Rule]:
+def rule(title: str, of_folder: bool = False) -> Callable[[Callable[..., Iterable[Finding]]], Rule]:
     """The function's name is the rule's, and its docstring explains it on the page, in the command and in the docs."""
 
     def declare(check: Callable[..., Iterable[Finding]]) -> Rule:
-        return Rule(check.__name__.replace("_", "-"), title, " ".join((inspect.getdoc(check) or "").split()), check)
+        explanation = " ".join((inspect.getdoc(check) or "").split())
+        return Rule(check.__name__.replace("_", "-"), title, explanation, check, of_folder)
 
     return declare
 

@@ -41,7 +41,7 @@ def in_step(before: Loaded, after: Loaded, files: Mapping[str, bytes]) -> Edits:
         ],
     }
     kept_in_step = {name: patch for name, patch in patches.items() if patch and name in files}
-    return {**kept_in_step, **_vocabulary_files(before.document["model"], after.document["model"], files)}
+    return {**kept_in_step, **_other_vocabularies(before.document["model"], after.document["model"], files)}
 
 
 def settings_in(files: Mapping[str, bytes], name: str) -> Json:
@@ -114,20 +114,31 @@ def _as_class_settings(description: Description) -> Json:
     return settings
 
 
-def _vocabulary_files(old: Json, new: Json, files: Mapping[str, bytes]) -> Edits:
+def _other_vocabularies(old: Json, new: Json, files: Mapping[str, bytes]) -> Edits:
     """A file that cannot hold the new vocabulary is left out, since its readers would get the old ids."""
-    ids, merges = dict(model_entries(new)), merge_pairs(new)
-    edits: dict[str, bytes | None] = {}
-    if dict(model_entries(old)) != ids:
-        ordered = sorted(ids, key=ids.__getitem__)
-        as_lines = [ids[entry] for entry in ordered] == list(range(len(ids))) and "\n" not in "".join(ordered)
-        edits["vocab.txt"] = "".join(f"{entry}\n" for entry in ordered).encode() if as_lines else None
-        like = files.get("vocab.json", b"")[:200].decode(errors="ignore")
-        edits["vocab.json"] = written_like(like, {entry: ids[entry] for entry in ordered})
+    before, after, merges = dict(model_entries(old)), dict(model_entries(new)), merge_pairs(new)
+    edits = vocabulary_files(after, files) if before != after else {}
     if merge_pairs(old) != merges:
-        lines = ["#version: 0.2", *map(" ".join, merges)]
-        fits = all(len(line.split(" ")) == 2 and "\n" not in line for line in lines)
-        edits["merges.txt"] = "".join(f"{line}\n" for line in lines).encode() if fits else None
-    if edits:
+        edits["merges.txt"] = merges_file(merges)
+    # An entry that no merge builds changes no text, but a Unigram's new piece does.
+    is_kept = before == after if isinstance(new["vocab"], list) else before.items() <= after.items()
+    if "merges.txt" in edits or not is_kept:
         edits |= dict.fromkeys(name for name in files if name.endswith(_SOURCE_MODELS) or name.startswith("tekken"))
     return {name: edit for name, edit in edits.items() if name in files}
+
+
+def vocabulary_files(ids: dict[str, int], files: Mapping[str, bytes]) -> dict[str, bytes | None]:
+    """vocab.txt is None where its lines cannot give these ids."""
+    ordered = sorted(ids, key=ids.__getitem__)
+    as_lines = [ids[entry] for entry in ordered] == list(range(len(ids))) and not {"\n", "\r"} & set("".join(ordered))
+    like = files.get("vocab.json", b"")[:200].decode(errors="ignore")
+    return {
+        "vocab.txt": "".join(f"{entry}\n" for entry in ordered).encode() if as_lines else None,
+        "vocab.json": written_like(like, {entry: ids[entry] for entry in ordered}),
+    }
+
+
+def merges_file(merges: list[tuple[str, ...]]) -> bytes | None:
+    lines = ["#version: 0.2", *map(" ".join, merges)]
+    fits = all(line.count(" ") == 1 and "\n" not in line for line in lines)
+    return "".join(f"{line}\n" for line in lines).encode() if fits else None

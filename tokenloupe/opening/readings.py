@@ -117,7 +117,7 @@ def _instead_of_transformers(
     has_file = TOKENIZER_FILE in folder.files
     # Another format's own rules would be a substitute for a class in Python.
     if reading or not (has_file or (recognise(folder.files) and not isinstance(refusal, UnsupportedClass))):
-        raise Refusal(why) from None
+        raise (UnsupportedClass if isinstance(refusal, UnsupportedClass) else Refusal)(why) from None
     notes = [note for note in folder.notes if note != str(refusal)]
     shown = f"`{TOKENIZER_FILE}`" if has_file else "vocabulary"
     try:

@@ -5,6 +5,10 @@ from tokenloupe.doctor.rules import (
     added_tokens,
     conventions,
     failures,
+    folder_model,
+    folder_readers,
+    folder_tokens,
+    folder_vocabularies,
     ids,
     loading,
     reachability,
@@ -27,6 +31,10 @@ RULES = {
         templates,
         round_trip,
         settings,
+        folder_readers,
+        folder_tokens,
+        folder_vocabularies,
+        folder_model,
     )
     for rule in vars(family).values()
     if isinstance(rule, Rule)

@@ -10,6 +10,8 @@ import jsonpatch
 from tokenloupe.analysis.vocabulary.entries import missing_byte_tokens
 from tokenloupe.config.document import open_tokenizer
 from tokenloupe.config.load_errors import Unloadable
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.config.model_files import TOKENIZER_FILE
 from tokenloupe.config.refusal_causes import find_slips
 from tokenloupe.config.releases import release_needs
 from tokenloupe.config.slips import Repair
@@ -79,17 +81,27 @@ def needs_newer_library(examined: Examined) -> Iterator[Finding]:
 
 
 def _release_findings(examined: Examined) -> Iterator[Finding]:
-    for need in release_needs(examined.original):
+    """About the file that others load, not one that was built or converted here."""
+    folder = examined.folder
+    is_built = folder.source.reading == "transformers"
+    if folder.source.is_converted or (is_built and not isinstance(folder.as_file, Loaded)):
+        return
+    own = folder.as_file.document if is_built and isinstance(folder.as_file, Loaded) else examined.original
+    for need in release_needs(own):
         outcome = "refuses this file" if need.refused else "ignores that, and can give other ids"
         message = f"{need.clause}, so `tokenizers` before {need.release} {outcome}."
-        yield Finding("advice", message, need.pointer, fix=_as_fix(need.repair))
+        fix = _as_fix(need.repair)
+        if fix and is_built:
+            fix = Fix(fix.summary, [], files={TOKENIZER_FILE: fix.patch})
+        yield Finding("advice", message, need.pointer, fix=fix, file=TOKENIZER_FILE if is_built else "")
 
 
 @rule("Nothing known keeps `tokenizers` 1.x from loading it")
 def refused_by_version_1(examined: Examined) -> Iterator[Finding]:
     """`tokenizers` 1.x, which an unpinned install brings, refuses some files that 0.23 takes: those with an empty
     model vocabulary, incomplete byte fallback, or certain sequences of pre-tokenizers. The fix fills the vocabulary."""
-    if examined.dialect.saved_by_version_1:
+    # transformers keeps to 0.23.
+    if examined.dialect.saved_by_version_1 or examined.folder.source.reading == "transformers":
         return
     if not any(spelling for spelling, _ in examined.entries[: len(examined.original["model"]["vocab"])]):
         message = "`tokenizers` 1.x refuses this file, because `model.vocab` is empty."
