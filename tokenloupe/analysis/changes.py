@@ -43,6 +43,7 @@ class Changes:
     scores: list[tuple] = field(default_factory=list)
     added_tokens: list[tuple] = field(default_factory=list)
     settings: list[tuple] = field(default_factory=list)
+    model_settings: list[tuple] = field(default_factory=list)
 
     def by_name(self) -> dict[str, list[tuple]]:
         return {item.name: getattr(self, item.name) for item in fields(self)}
@@ -65,6 +66,7 @@ HEADERS = {
     "scores": ("token", "first score", "second score"),
     "added_tokens": ("token", "property", "first", "second"),
     "settings": ("setting", "first", "second"),
+    "model_settings": ("setting", "first", "second"),
 }
 TITLES = {
     "renumbered": "Renumbered",
@@ -74,6 +76,7 @@ TITLES = {
     "scores": "Scores",
     "added_tokens": "Added-token flags",
     "settings": "Pipeline settings",
+    "model_settings": "The model's other files",
 }
 
 
@@ -125,7 +128,7 @@ def readable_rows(name: str, rows: list[tuple], old: Description, new: Descripti
     """With each token as it reads in the tokenizer that has it."""
     if name == "merges":
         return [(*(readable(new if row[2] is None else old, part) for part in row[:2]), *row[2:]) for row in rows]
-    if name in ("added_tokens", "settings"):
+    if name in ("added_tokens", "settings", "model_settings"):
         return rows
     side = new if name == "added" else old
     added = {token.content for token in side.added}
@@ -150,6 +153,12 @@ def snapshot_of(loaded: Loaded) -> Snapshot:
             }
     for name, part in (("truncation", description.truncation), ("padding", description.padding)):
         settings |= {f"{name}.{key}": value for key, value in (part or {}).items()}
+    runtime = description.runtime
+    settings |= {
+        "added_tokens.split_special_tokens": runtime.encode_special_tokens or None,
+        "decoder.clean_up_tokenization_spaces": runtime.clean_up_spaces or None,
+        "decoder.word_end": runtime.word_end or None,
+    }
     ranks = {(left, right): rank for rank, left, right, _ in merges_of(loaded)}
     return Snapshot(
         description,

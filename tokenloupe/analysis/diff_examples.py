@@ -21,7 +21,14 @@ from tokenloupe.replay.checked import dropout_free_file
 from tokenloupe.text import quoted, shorten
 
 Aspect = Literal[
-    "ids", "type ids", "attention mask", "overflow", "offsets", "decoded text", "decoded text with special tokens"
+    "ids",
+    "type ids",
+    "attention mask",
+    "overflow",
+    "offsets",
+    "decoded text",
+    "decoded text with special tokens",
+    "rendered conversation",
 ]
 Result = dict[Aspect, Any]
 DECODINGS: dict[Aspect, bool] = {"decoded text": True, "decoded text with special tokens": False}

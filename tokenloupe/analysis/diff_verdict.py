@@ -6,10 +6,11 @@ from typing import Literal
 from tokenloupe.analysis.changes import Changes, Snapshot
 from tokenloupe.analysis.diff_examples import DECODINGS, Found
 from tokenloupe.config.steps import STAGE_TITLES
-from tokenloupe.text import counted
+from tokenloupe.text import counted, named
 
 Verdict = Literal["same", "yes", "careful", "no"]
 
+_NAMED = 4
 _SIDE_EFFECTS = {
     "type ids": "Type ids change.",
     "attention mask": "The attention mask changes.",
@@ -17,6 +18,7 @@ _SIDE_EFFECTS = {
     "offsets": "Offsets change.",
     "decoded text": "The same ids decode to other text, so what the model writes reads differently.",
     "decoded text with special tokens": "The same ids decode to other text where special tokens are kept.",
+    "rendered conversation": "The same conversation is rendered as another text.",
 }
 
 
@@ -33,6 +35,7 @@ def verdict_on(
     mended = {each.text for each in examples if each.first is None}
     aspects = {each.differs_in for each in examples}
     effects = [*_dropout(old, new), *(sentence for aspect, sentence in _SIDE_EFFECTS.items() if aspect in aspects)]
+    effects += _of_model_settings(changes)
     stages = changes.stages()
     encoding = [
         f"{new.description.model.kind} model" if stage == "model" else title.lower()
@@ -65,6 +68,20 @@ def verdict_on(
 
     answer = "Only with care." if changed or effects or changes.added else "Probably." if stages else "Yes."
     return "yes" if answer == "Yes." else "careful", " ".join([answer, finding, *effects, *notes, *own])
+
+
+def verdict_on_settings(changes: Changes, found: Found) -> tuple[Verdict, str]:
+    """For one tokenizer in two models."""
+    effects = [*_of_model_settings(changes), *(_SIDE_EFFECTS[example.differs_in] for example in found.all())]
+    return "careful", " ".join(["Only with care. Every text keeps its ids.", *effects])
+
+
+def _of_model_settings(changes: Changes) -> list[str]:
+    if not changes.model_settings:
+        return []
+    names = [named(row[0]) for row in changes.model_settings]
+    more = f" and {len(names) - _NAMED:,} more" if names[_NAMED:] else ""
+    return [f"The model's other files differ in {', '.join(names[:_NAMED])}{more}."]
 
 
 def _moved_ids(changes: Changes, old: Snapshot) -> str | None:

@@ -4,22 +4,28 @@ import json
 import sys
 import textwrap
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from tokenloupe import workers
-from tokenloupe.cli.output_file import refuse_to_overwrite, write_output
+from tokenloupe.cli.output_file import (
+    names_a_folder,
+    refuse_to_overwrite,
+    refuse_to_overwrite_original,
+    write_folder,
+    write_output,
+)
 from tokenloupe.cli.terminal import progress_bar, remark, safe
 from tokenloupe.cli.tokenizer_options import open_named, tokenizer_options
+from tokenloupe.config.model_files import TOKENIZER_FILE, is_weights
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.apply_fixes import fix_rules, grade_fixes
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Finding, Grade, Report
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.errors import Refusal
-from tokenloupe.text import counted, quoted
+from tokenloupe.text import counted, named, quoted
 
 _COLOURS = {"error": "red", "warning": "yellow", "advice": "blue"}
 
@@ -33,12 +39,16 @@ _COLOURS = {"error": "red", "warning": "yellow", "advice": "blue"}
     metavar="RULE",
     help="Apply this rule's fix; where it has several, say RULE:1 or RULE:2. Repeat it for more rules.",
 )
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Where to write the fixed file.")
+@click.option(
+    "--output",
+    type=click.Path(path_type=Path),
+    help="Where to write the result: a tokenizer.json if it ends in .json, else a folder.",
+)
 @click.option("--force", is_flag=True, help="Overwrite --output if it exists. The original never is.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 @tokenizer_options
 def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, force: bool, as_json: bool) -> None:
-    """Find what is wrong with a tokenizer. With --fix, check the fixed file.
+    """Find what is wrong with a tokenizer. With --fix, check the result.
 
     Exits with 1 if there is an error.
     """
@@ -60,15 +70,32 @@ def check(tokenizer: str, rules: tuple[str, ...], output: Path | None, force: bo
 
 
 def _write_fixed(source: Source, rules: tuple[str, ...], output: Path, force: bool) -> Source:
-    for original in (Path(source.location), *(Path(source.location, name) for name in source.all_files)):
-        with suppress(OSError):
-            if source.origin != "hub" and output.samefile(original):
-                raise Refusal("--output is the original file, which is never overwritten.")
+    """Returns what was written."""
+    refuse_to_overwrite_original(output, source)
     refuse_to_overwrite(output, force)
     changed = fix_rules(source, rules)
-    write_output(output, changed.source.data, force)
-    remark(f"Wrote {output}. {_graded(changed.grade)}")
-    return changed.source
+    fixed = changed.source
+    edited = [name for name, data in fixed.all_files.items() if source.all_files.get(name) != data]
+    if names_a_folder(output):
+        files = {name: data for name, data in fixed.all_files.items() if not is_weights(name)}
+        others = write_folder(output, files, force)
+        remarks = [f"Changed: {_names(edited)}. Weights are never copied."] * (not source.is_lone_file)
+        remarks += [f"The folder also holds {_names(others)}, which may change how it loads."] * bool(others)
+    else:
+        if fixed.data == source.data and TOKENIZER_FILE not in edited:
+            raise Refusal(f"This fix is to {_names(edited)}, not to `{TOKENIZER_FILE}`. Give --output a folder's name.")
+        fixed = Source(fixed.name, fixed.files[TOKENIZER_FILE] if fixed.data == source.data else fixed.data, "made")
+        write_output(output, fixed.data, force)
+        unwritten = [name for name in edited if name != TOKENIZER_FILE]
+        remarks = [f"The fix also changes {_names(unwritten)}. For that, give --output a folder's name."] * bool(
+            unwritten
+        )
+    remark(" ".join([f"Wrote {output}.", _graded(changed.grade), *remarks]))
+    return fixed
+
+
+def _names(files: list[str]) -> str:
+    return ", ".join(map(named, files))
 
 
 def _graded(grade: Grade) -> str:

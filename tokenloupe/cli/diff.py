@@ -9,7 +9,7 @@ import click
 from tokenloupe import workers
 from tokenloupe.analysis import diff as analysis
 from tokenloupe.analysis.changes import HEADERS, TITLES
-from tokenloupe.cli.terminal import load, table
+from tokenloupe.cli.terminal import load, remark, table
 from tokenloupe.cli.tokenizer_options import tokenizer_options
 from tokenloupe.text import quoted, shorten, visible
 
@@ -28,7 +28,10 @@ def diff(first: str, second: str, texts: tuple[str, ...], as_json: bool) -> None
     Exits with 1 if they differ in more than formatting.
     """
     workers.pool.start(1)
-    found = analysis.diff(load(first), load(second), texts)
+    sources = load(first), load(second)
+    if readings := analysis.readings_sentence(*sources):
+        remark(readings)
+    found = analysis.diff(*sources, texts)
     click.echo(json.dumps(found.as_json()) if as_json else "\n".join(_report(found)))
     sys.exit(0 if found.verdict == "same" else 1)
 
@@ -40,7 +43,10 @@ def _report(found: analysis.Diff) -> Iterator[str]:
         if rows:
             yield f"\n{TITLES[name]}: {len(rows):,}"
             cells = [
-                ["–" if cell is None else visible(shorten(str(cell)), keep_spaces=name == "settings") for cell in row]
+                [
+                    "–" if cell is None else visible(shorten(str(cell)), keep_spaces=name.endswith("settings"))
+                    for cell in row
+                ]
                 for row in found.rows(name, _SHOWN_ROWS)
             ]
             yield from table(list(HEADERS[name]), cells)

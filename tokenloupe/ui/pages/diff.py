@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from tokenloupe.analysis.changes import HEADERS, TITLES
-from tokenloupe.analysis.diff import Diff, diff
+from tokenloupe.analysis.diff import Diff, diff, readings_sentence
 from tokenloupe.render.controls import button, row
 from tokenloupe.render.markup import h, join, literal, prose
 from tokenloupe.render.panels.findings import verdict
@@ -19,7 +19,10 @@ _TRIED_CHARACTERS = 100_000
 
 def draw(state: PageState) -> None:
     first, second = state.sources
-    show(h("h2", first.name, " → ", second.name))
+    show(
+        h("h2", first.name, " → ", second.name),
+        h("p.muted", how) if (how := readings_sentence(first, second)) else None,
+    )
     if len(loadable_names(state)) < 2:
         return
     text = visitors_text(state)[:_TRIED_CHARACTERS]
@@ -59,5 +62,9 @@ def _examples(state: PageState, found: Diff) -> Markup:
     for example in found.examples:
         offer = state.tab.offer_text(example.text)
         compare = button("Compare", "show_offered", offer=offer, tokenizers=state.names, go="compare")
+        if example.differs_in == "rendered conversation":
+            compare = Markup()
         lines.append(h("div.item", compare, h("div", literal(example.text, 60), h("p.why", prose(example.message())))))
+    if not (lines or found.tried):
+        return Markup()
     return join(h("h3", "Texts that they treat differently"), lines or h("p.muted", f"None, of {found.tried:,} tried."))

@@ -9,10 +9,12 @@ from markupsafe import Markup
 
 from tokenloupe import workers
 from tokenloupe.analysis.probes import outcome_of
+from tokenloupe.config.packing import as_download, download_name
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.apply_fixes import Changed, apply_change, edit_as_patch, pipeline_json
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Finding, Patch, Report
+from tokenloupe.editing import Edits
 from tokenloupe.errors import Refusal
 from tokenloupe.render.controls import act, button, row, styled_button, text_area
 from tokenloupe.render.markup import h, join, notice
@@ -37,7 +39,7 @@ def draw(state: PageState) -> None:
     report = result_of(state, "doctor", source, "Loading…", partial(_examine, source))
     if report is None:
         return
-    show(findings.tally(source.name, report))
+    show(findings.tally(source.name, report), findings.what_was_read(source))
     for number, finding in enumerate(report.findings):
         with st.container(border=True):
             _draw_finding(state, finding, number)
@@ -71,12 +73,14 @@ def _copy_notice(state: PageState, source: Source, original: str) -> Markup:
     compare = button(
         "Diff with the original", "choose_several", tokenizers=[original, source.name], on="diff", go="diff"
     )
+    file_name = download_name(source)
+    download = offer_download(
+        state, f"Download {file_name}", file_name, lambda: as_download(source)[1], source.digest, "button.primary"
+    )
     return join(
         notice("good", h("p", "This is a changed copy of ", h("b", original), untouched, ".")),
         row(
-            offer_download(
-                state, "Download tokenizer.json", "tokenizer.json", lambda: source.data, source.digest, "button.primary"
-            ),
+            download,
             button("Try it in Explore", "choose", tokenizer=source.name, go="explore"),
             compare if is_there else None,
         ),
@@ -85,7 +89,7 @@ def _copy_notice(state: PageState, source: Source, original: str) -> Markup:
 
 def _draw_finding(state: PageState, finding: Finding, number: int) -> None:
     source = state.sources[0]
-    keys = [f"{source.digest[:12]} {finding.rule} {zlib.crc32(repr(fix.patch).encode())}" for fix in finding.fixes]
+    keys = [f"{source.digest[:12]} {finding.rule} {zlib.crc32(fix.key.encode())}" for fix in finding.fixes]
     opened = state.settings.doctor.open_fix
     choose = act("set_value", group="doctor", field="open_fix")
     buttons = []
@@ -106,30 +110,36 @@ def _draw_finding(state: PageState, finding: Finding, number: int) -> None:
         findings.fix_lines(finding) if finding.alternatives else findings.fix_line(fix) if fix else None,
     )
     if fix:
-        _draw_change(state, fix.patch, finding.witness, "fixed", "Apply the fix")
+        _draw_change(state, fix.patch, finding.witness, "fixed", "Apply the fix", fix.files)
 
 
-def _draw_change(state: PageState, patch: Patch, text: str | None, label: str, keep: str) -> None:
+def _draw_change(
+    state: PageState, patch: Patch, text: str | None, label: str, keep: str, files: Edits | None = None
+) -> None:
     """The patch, its effect on a text and on a trained model, and the button that keeps it."""
     source, original = state.sources[0], _original(state)
-    show(findings.patch_listing(patch))
+    show(findings.patch_listing(patch) if patch else None, findings.edits_listing(files or {}))
 
     def preview(progress: Progress) -> tuple[Changed, Markup | None]:
-        changed = apply_change(source, patch, label, original, progress.cancel, [text] if text else [])
+        changed = apply_change(source, patch, label, original, progress.cancel, [text] if text else [], files)
         if text is None:
             return changed, None
         before = None
         with suppress(Refusal):
             before = workers.run(outcome_of, source, text, cancel=progress.cancel)
         after = workers.run(outcome_of, changed.source, text, cancel=progress.cancel)
+        # A fix to the other files leaves the text's ids as they are.
+        if before == after and not patch:
+            return changed, None
         return changed, findings.before_and_after(text, before, after, workers.describe(changed.source))
 
-    if not (found := result_of(state, label, (source, original, repr(patch), text), "Trying it…", preview)):
+    if not (found := result_of(state, label, (source, original, repr((patch, files)), text), "Trying it…", preview)):
         return
     changed, effect = found
     offer = state.tab.offer(label, changed.source)
     show_controls(
         f"keep {label}",
+        findings.edits_listing(changed.followed, "To keep in step, also in "),
         effect,
         findings.grade_line(changed.grade),
         findings.verdict(changed.diff, _QUESTION),
