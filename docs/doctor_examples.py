@@ -5,10 +5,12 @@ import string
 import textwrap
 from typing import Any
 
+from docs.folder_examples import FOLDER_EXAMPLES, file_line, folder_files
 from tests.builders import BYTE_LEVEL, FLAGS, added, bpe, cut, pad, swap, unigram, wordlevel, wordpiece
 from tokenloupe.config.source import Source
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.doctor.examine import examine
+from tokenloupe.opening import open_files
 
 BASE = {"pre_tokenizer": {"type": "WhitespaceSplit"}, "model": wordlevel("? owl elk")}
 _BYTES = sorted(BYTE_CHARACTERS.values())
@@ -120,12 +122,17 @@ EXAMPLES: dict[str, dict[str, Any]] = {
 
 
 def example_file(rule: str) -> Source:
+    if rule in FOLDER_EXAMPLES:
+        return open_files(rule, folder_files(FOLDER_EXAMPLES[rule], BASE))
     return Source(rule, json.dumps(BASE | EXAMPLES[rule]).encode())
 
 
 def example_section(rule: str) -> str:
     finding = next(finding for finding in examine(example_file(rule)).findings if finding.rule == rule)
     said = f"**{finding.severity}**: {finding.message}" + (f" **Fix**: {finding.fix.summary}" if finding.fix else "")
+    if rule in FOLDER_EXAMPLES:
+        lines = "\n".join(file_line(name, _shortened(value)) for name, value in FOLDER_EXAMPLES[rule].items())
+        return "```text\n" + lines.replace('"…": "…"', "…") + f"\n```\n\n> {said}\n"
     return f"{as_block(EXAMPLES[rule])}\n> {said}\n"
 
 

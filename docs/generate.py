@@ -24,7 +24,8 @@ def _rules() -> str:
     )
     base = (
         "Each example shows the fields in which it differs from this file, and what the Doctor says of it. Flags of"
-        f" added\ntokens that are off are left out.\n\n{as_block(BASE)}"
+        f" added\ntokens that are off are left out. The rules from `file-unreadable` on are about a"
+        f" model's other files,\nand their examples name each file.\n\n{as_block(BASE)}"
     )
     return f"## Severities\n\n| Severity | Meaning |\n|---|---|\n{severities}\n## Rules\n\n{base}{rules}"
 

@@ -14,6 +14,7 @@ from tokenloupe.doctor.apply_fixes import edit_as_patch, fix_rules, pipeline_jso
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.editing import apply_patch
+from tokenloupe.text import visible
 
 FAULTS = {
     path.stem: json.loads(path.read_bytes())
@@ -180,9 +181,10 @@ def test_fixes_keep_format_2():
 
 def test_every_rule_is_tried_here_and_every_fix_too():
     findings = [finding for name, data in PATIENTS.items() for finding in examine(Source(name, data)).findings]
-    assert {finding.rule for finding in findings} == set(RULES)
+    rules = {name: rule for name, rule in RULES.items() if not rule.of_folder}
+    assert {finding.rule for finding in findings} == set(rules)
     assert {finding.rule for finding in findings if finding.fix} == {
-        name for name, rule in RULES.items() if "the fix" in rule.explanation.lower()
+        name for name, rule in rules.items() if "the fix" in rule.explanation.lower()
     }
 
 
@@ -228,3 +230,15 @@ def test_a_hand_edit_becomes_a_patch_of_what_changed():
     data = bundled()["grascii"].data
     edited = json.loads(pipeline_json(data)) | {"normalizer": None}
     assert edit_as_patch(data, json.dumps(edited)) == [{"op": "add", "path": "/normalizer", "value": None}]
+
+
+def test_a_misread_model_does_not_get_other_stages_blamed():
+    model = wordpiece("? yo ##yo yo-yo") | {"max_input_chars_per_word": "100"}
+    del model["type"]
+    report = examine(Source("mine", as_bytes(model, pre_tokenizer={"type": "BertPreTokenizer"})))
+    assert [finding.rule for finding in report.findings] == ["silently-misread"]
+    assert "split-by-pre-tokenizer" not in report.passed
+
+
+def test_part_of_a_character_keeps_the_space_between_its_bytes():
+    assert visible("a ‹E6 97› ‹no bytes›") == "a·‹E6 97›·‹no·bytes›"

@@ -11,6 +11,7 @@ from tests.builders import BYTE_LEVEL, added, bpe, cut, pad, swap, unigram, word
 from tests.commands import json_lines, run
 from tests.library_1 import resave
 from tests.needs import hub
+from tokenloupe.analysis.vocabulary.reach import ids_of_texts, reach_of
 from tokenloupe.config.find import bundled
 from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.loaded import Loaded
@@ -18,6 +19,7 @@ from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.failures import as_failure
+from tokenloupe.replay.checked import explain_piece
 
 TEXTS = ["", " ", "a b", "  ab  ba\tb \n", "a\nab\n", "<x>a <x> b", "a ▁b", "A-X-é 日本 😀", "12345 a1", "MKT ACGTn"]
 BYTES = bpe([*BYTE_CHARACTERS.values(), "ab", "Ġa", "12", "123", "45"], ["a b", "Ġ a", "1 2", "12 3", "4 5"])
@@ -161,3 +163,12 @@ def test_commands_mark_only_the_undetermined_characters(tmp_path):
     assert [span["fate"] for span in marked["spans"]] == ["token", "failed", "token"]
     assert plain["ids"] == [0, 0]
     assert "its ids are undetermined" in run("profile", tmp_path / "mine.json", tmp_path / "texts.jsonl").stdout
+
+
+def test_an_undetermined_piece_is_neither_replayed_nor_called_unreachable():
+    document = in_format_2(bpe(["a", "?", "\0"], byte_level=True, unk_token="?"), pre_tokenizer=split_on("a"))
+    loaded = Loaded(json.dumps(document).encode())
+    assert ids_of_texts(loaded, ["a\0a", "aa"]) == [None, [0, 0]]
+    assert 2 not in reach_of(loaded).obstacles
+    explained = explain_piece(loaded, "Ā")
+    assert explained.replay is None and "undetermined" in explained.why_not

@@ -16,8 +16,8 @@ Severity = Literal["error", "warning", "advice"]
 
 SEVERITIES: dict[Severity, str] = {
     "error": (
-        "The file does not load, some text cannot be encoded, an id is wrong, characters are dropped with no unknown token, or"
-        " no word can be spelled."
+        "The file does not load, some text cannot be encoded, an id is wrong or has no embedding row, characters are"
+        " dropped with no unknown token, no word can be spelled, or generation cannot stop."
     ),
     "warning": "It works, but probably not as its author meant.",
     "advice": "It may be meant, and is worth knowing.",

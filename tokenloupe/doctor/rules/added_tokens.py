@@ -1,18 +1,21 @@
 """Whether added and special tokens are matched, inserted and skipped as their author would expect."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from tokenloupe.analysis.vocabulary.entries import is_markup, space_marks
 from tokenloupe.analysis.vocabulary.reach import ids_of_texts
 from tokenloupe.doctor.examined import Examined
-from tokenloupe.doctor.findings import Finding, Fix, examples, rule
+from tokenloupe.doctor.findings import Finding, Fix, Patch, examples, rule
 from tokenloupe.doctor.patches import list_as_added, numbered_fixes
 from tokenloupe.doctor.rules.ids import inserted_tokens
 from tokenloupe.editing.operations import put
 from tokenloupe.errors import LibraryError
 from tokenloupe.pipeline.pieces import WHOLE, piece_texts
 from tokenloupe.text import counted
+
+_FROM_CLASSES = ["WhitespaceSplit", "Metaspace"]
 
 
 @rule("No two added tokens normalize to the same text")
@@ -97,7 +100,10 @@ def space_after_added_token(examined: Examined) -> Iterator[Finding]:
     start of each. The model then sees a space that nobody typed. The fix marks only the first."""
     steps = examined.description.stage("pre_tokenizer")
     # Where whitespace is dropped first, every word gets its mark by design.
-    if not examined.description.added or any(step.kind in ("WhitespaceSplit", "Whitespace") for step in steps):
+    drops_whitespace = any(step.kind in ("WhitespaceSplit", "Whitespace") for step in steps)
+    # Unless a class put that step there, which the model's own file may not have.
+    by_class = examined.folder.source.reading == "transformers" and [step.kind for step in steps] == _FROM_CLASSES
+    if not examined.description.added or (drops_whitespace and not by_class):
         return
     token = next((token for token in examined.description.added if not (token.normalized or token.single_word)), None)
     marks = (*space_marks(examined.description), "Ġ")
@@ -116,6 +122,8 @@ def space_after_added_token(examined: Examined) -> Iterator[Finding]:
         )
         pointer = step and examined.dialect.prepend_scheme(step)
         fix = Fix("Mark only the start of the whole text.", [put(pointer, "first")]) if pointer else None
+        if fix and by_class:
+            fix = replace(fix, patch=_keep_spaces(examined))
         piece = examined.shown(pieces[0])
         message = f"Text right after an added token gets a space mark, as in {piece}, though no space was typed."
         yield Finding(
@@ -125,6 +133,20 @@ def space_after_added_token(examined: Examined) -> Iterator[Finding]:
             examined.word + token.content + examined.word,
             fix,
         )
+
+
+def _keep_spaces(examined: Examined) -> Patch:
+    """Metaspace must see the spaces that were typed, so the normalizer takes over what WhitespaceSplit did."""
+    metaspace = examined.description.stage("pre_tokenizer")[1].settings
+    tidying = [
+        {"type": "Replace", "pattern": examined.dialect.regex(r"\s+"), "content": " "},
+        {"type": "Strip", "strip_left": False, "strip_right": True},
+    ]
+    steps = [step.settings for step in examined.description.stage("normalizer")]
+    return [
+        put("/normalizer", {"type": "Sequence", "normalizers": steps + tidying}),
+        put("/pre_tokenizer", metaspace | {"prepend_scheme": "first"}),
+    ]
 
 
 @rule("Inserted tokens are marked special")

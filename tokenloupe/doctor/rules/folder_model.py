@@ -36,8 +36,8 @@ def id_beyond_embeddings(examined: Examined) -> Iterator[Finding]:
     more = f" So it is with {examples(ranked[1:], examined.shown)}." if ranked[1:] else ""
     message = (
         f"The model has {counted(embedding.rows, 'embedding row')}, by {named(embedding.key)} in"
-        f" {named(embedding.file)}, so it fails on {which}, which has id {beyond[first]}.{more} Resize the embeddings to"
-        f" {max(beyond.values()) + 1:,} rows."
+        f" {named(embedding.file)}, so it fails on {which}, which has id {beyond[first]}.{more} Resize the"
+        f" embeddings to {max(beyond.values()) + 1:,} rows."
     )
     entries = zip(examined.entries, examined.reach.witnesses, strict=True)
     witness = next((text for (spelling, _), text in entries if spelling == first), None)

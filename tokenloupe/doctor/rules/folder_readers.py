@@ -67,8 +67,15 @@ def readings_differ(examined: Examined) -> Iterator[Finding]:
         summary = f"Have transformers take `{TOKENIZER_FILE}` as it is written, with the class `{PLAIN_CLASS}`."
         fixes.append(Fix(summary, [], files=as_written(folder.files, source.facts)))
     message = f"The model's readers disagree: {found.clause(f'`{TOKENIZER_FILE}`', 'transformers')}."
+    if theirs.description.runtime.exact_scores and _is_from_rounding(theirs, found):
+        message += " The two splits tie, and the library reads a score's last digit from a file differently."
+        fixes = []
     file, pointer = folder.class_place
     yield Finding(_severity(found), message, pointer, found.text, file=file).with_fixes(fixes)
+
+
+def _is_from_rounding(theirs: Loaded, found: Difference) -> bool:
+    return ids_of_texts(Loaded(theirs.data), [found.text]) != ids_of_texts(theirs, [found.text])
 
 
 def _severity(found: Difference) -> Severity:

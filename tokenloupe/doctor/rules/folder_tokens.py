@@ -72,7 +72,7 @@ def _list_in_file(folder: Folder, contents: set[str]) -> Fix | None:
         return None
     patch = [] if own.document.get("added_tokens") else [put("/added_tokens", [])]
     patch += [put("/added_tokens/-", entry) for entry in entries]
-    summary = f"List {counted(len(entries), 'token')} in `{TOKENIZER_FILE}`, as transformers has {'them' if entries[1:] else 'it'}."
+    summary = f"List {examples(entry['content'] for entry in entries)} in `{TOKENIZER_FILE}` too."
     return Fix(summary, [], files={TOKENIZER_FILE: patch})
 
 

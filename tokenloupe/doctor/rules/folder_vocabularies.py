@@ -35,9 +35,11 @@ def line_break_entry(examined: Examined) -> Iterator[Finding]:
     """In vocab.txt an entry's id is its line. A line break that was saved as an entry leaves two empty lines, so every
     later id is one too high. The fix puts one placeholder in the place of each such pair."""
     files = examined.folder.files
-    if _LINES not in files or TOKENIZER_FILE in files:
+    found = None if TOKENIZER_FILE in files else formats.recognise(files)
+    if not found or found.kind != "vocab-txt":
         return
-    lines = _lines(files[_LINES].rstrip(b"\r\n"))
+    [name] = found.files
+    lines = _lines(files[name].rstrip(b"\r\n"))
     mended: list[str] = []
     first = None
     for line, group in groupby(lines):
@@ -51,11 +53,11 @@ def line_break_entry(examined: Examined) -> Iterator[Finding]:
         at, count = first
         after = lines[at + count]
         message = (
-            f"Lines {at + 1:,} and {at + 2:,} of `{_LINES}` are empty, as a line break that is saved as an entry leaves"
-            f" them. That shifts every later id: {quoted(after)} gets {at + count}, not {at + (count + 1) // 2}."
+            f"Lines {at + 1:,} and {at + 2:,} of {named(name)} are empty, as a line break that is saved as an entry"
+            f" leaves them. That shifts every later id: {quoted(after)} gets {at + count}, not {at + (count + 1) // 2}."
         )
-        fix = Fix("Put one placeholder in their place.", [], files={_LINES: "\n".join([*mended, ""]).encode()})
-        yield Finding("error", message, "", examined.surface_of(after).text, fix, file=_LINES)
+        fix = Fix("Put one placeholder in their place.", [], files={name: "\n".join([*mended, ""]).encode()})
+        yield Finding("error", message, "", examined.surface_of(after).text, fix, file=name)
 
 
 @rule("Vocabulary and merges files agree with tokenizer.json", of_folder=True)

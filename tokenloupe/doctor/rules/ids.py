@@ -67,7 +67,7 @@ def id_gaps(examined: Examined) -> Iterator[Finding]:
     """With gaps in the ids, the largest is not below the vocabulary's size, so an embedding table of that size is
     too small. The fix puts back what the file shows to belong in a gap, and fills the others with placeholders."""
     largest, size = max(examined.spellings, default=-1), len(examined.spellings)
-    if largest < size:
+    if largest < max(size, examined.description.facts.embedding_rows or 0):
         return
     witnesses = (
         (token_id, witness)

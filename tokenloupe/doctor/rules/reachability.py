@@ -132,7 +132,8 @@ def hidden_by_added_token(examined: Examined) -> Iterator[Finding]:
 @rule("The normalizer hides no entry")
 def hidden_by_normalizer(examined: Examined) -> Iterator[Finding]:
     """The normalizer changes text before the model sees it, so an entry that is not in normal form never matches.
-    BertNormalizer strips accents whenever it lower-cases, unless told not to; the fix tells it."""
+    BertNormalizer strips accents whenever it lower-cases, unless told not to; the fix tells it. For a vocabulary
+    that is all upper case, as those of proteins and DNA are, it switches lower-casing off."""
     blocked = _blocked(examined, "normalizer")
     steps = examined.description.stage("normalizer")
     fix = None
@@ -140,6 +141,10 @@ def hidden_by_normalizer(examined: Examined) -> Iterator[Finding]:
         spellings = [examined.entries[index][0] for index in blocked]
         if all(spelling.islower() and spelling.isalpha() for spelling in spellings):
             fix = Fix("Keep accents.", [put(f"{steps[0].pointer}/strip_accents", False)])
+    if blocked and [step.settings.get("lowercase") for step in steps] == [True]:
+        added = {token.content for token in examined.description.added}
+        if "".join(spelling for spelling, _ in examined.entries if spelling not in added).isupper():
+            fix = Fix("Keep letter case.", [put(f"{steps[0].pointer}/lowercase", False)])
     yield from _finding(examined, blocked, "/normalizer", fix)
 
 

@@ -16,6 +16,8 @@ from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import counted, quoted
 
 _LOOKS_LIKE_REGEX = re.compile(r"\\[sSdDwWbp]|\[\^?\w-\w|\(\?[:=!<i]|\][+*]|\{\d+,\d*\}")
+# Those of control codes, and those that start planes 4 to 11 and 16. Training text often has none.
+_RARE_BYTES = frozenset({*range(0x20), 0x7F, 0xF1, 0xF2, 0xF4}) - set(b"\t\n\r")
 
 
 @cache
@@ -122,14 +124,15 @@ def unseen_text_raises(examined: Examined) -> Iterator[Finding]:
 @rule("No character is dropped silently")
 def characters_lost(examined: Examined) -> Iterator[Finding]:
     """BPE with no unknown token skips what it has no entry for, merges across the gap and reports wrong offsets.
-    Nothing tells the caller. The fix adds the missing bytes to a byte-level model, and an unknown token to any other.
+    Nothing tells the caller. It is a warning where only control codes and unassigned or private planes are lost. The
+    fix adds the missing bytes to a byte-level model, and an unknown token to any other.
     """
     if (witness := _with_fate(examined, Fate.LOST)) is None:
         return
     if missing := _missing_bytes(examined):
         lacking = f"{counted(len(missing), 'byte')} ({examples(f'0x{byte:02X}' for byte in missing)})"
         yield Finding(
-            "error",
+            "warning" if _RARE_BYTES.issuperset(missing) else "error",
             f"The vocabulary lacks {lacking} and names no unknown token, so characters with one vanish.",
             "/model/vocab",
             witness,

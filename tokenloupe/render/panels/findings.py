@@ -8,8 +8,10 @@ from markupsafe import Markup
 from tokenloupe.analysis.diff import Diff
 from tokenloupe.analysis.probes import Outcome
 from tokenloupe.config.description import Description
+from tokenloupe.config.source import Source
 from tokenloupe.doctor.findings import SEVERITIES, Finding, Fix, Grade, Patch, Report, readable_tokens
 from tokenloupe.doctor.rules import RULES
+from tokenloupe.editing import Edits
 from tokenloupe.render.markup import h, join, literal, notice, prose
 from tokenloupe.render.panels.chips import HUES
 from tokenloupe.render.panels.summary import figure
@@ -107,6 +109,25 @@ def patch_listing(patch: Patch) -> Markup:
     lines = [shorten(json.dumps(operation, ensure_ascii=False), 400) for operation in patch[:_SHOWN_OPERATIONS]]
     more = [f"… and {len(patch) - _SHOWN_OPERATIONS:,} more"] if patch[_SHOWN_OPERATIONS:] else []
     return h("pre.json", "\n".join(visible(line, keep_spaces=True) for line in lines + more), tabindex=0)
+
+
+def edits_listing(edits: Edits, lead: str = "In ") -> Markup:
+    return join(
+        join(
+            h("p.muted", lead, h("code", visible(name, keep_spaces=True)), ":"),
+            patch_listing(edit)
+            if isinstance(edit, list)
+            else h("p", "It is written anew." if edit else "It is left out."),
+        )
+        for name, edit in edits.items()
+    )
+
+
+def what_was_read(source: Source) -> Markup | None:
+    if not source.has_two_readings:
+        return None
+    how = "as transformers loads it" if source.reading == "transformers" else "as the file has it"
+    return h("p.muted", f"Checked {how}, together with the model's other files.")
 
 
 def verdict(found: Diff | None, question: str) -> Markup:
