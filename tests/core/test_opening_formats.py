@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import sentencepiece
 
+from tests.commands import run
 from tests.folders import written
 from tests.format_files import sentencepiece_model
 from tests.needs import unavailable
@@ -31,11 +32,13 @@ def test_a_conversion_is_stored_downloaded_and_reproduced(tmp_path, monkeypatch)
     assert opened.runtime.exact_scores and as_download(opened) == ("tokenizer.json", opened.data)
 
 
-def test_a_wrong_conversion_is_caught_on_the_users_text():
+def test_a_wrong_conversion_is_caught_on_the_users_text(monkeypatch):
     opened = open_files("m", {"m.model": sentencepiece_model()})
-    assert conversion_difference(opened, [TEXT]) is None
+    assert conversion_difference(opened, TEXT) is None
     wrong = replace(opened, files={"m.model": sentencepiece_model(model_type="char")})
-    assert conversion_difference(wrong, ["", TEXT]).startswith("sentencepiece gives `the·cat")
+    assert conversion_difference(wrong, "", TEXT).startswith("sentencepiece gives `the·cat")
+    monkeypatch.setattr("tokenloupe.opening.find", lambda *_: wrong)
+    assert "sentencepiece gives `the·cat" in run("encode", "m.model", "--text", TEXT).stderr
 
 
 def test_javascript_chooses_the_same_files():

@@ -112,6 +112,11 @@ def _render_batch(source: Source, output: Output, records: list[Record]) -> list
         raise Refusal(f"The record {quoted(name)} {limits.too_long_to_explain(len(text))}")
     if output.explain and any(record.details.kind == "words" for record in records):
         raise Refusal("`--explain` follows one text, and these are pre-split words. Give one word with `--text`.")
+    if source.checked_against:
+        from tokenloupe.opening import conversion_difference
+
+        if difference := conversion_difference(source, *(record.text for record in records)):
+            remark(difference)
     batches = recovering(
         source,
         len(records),

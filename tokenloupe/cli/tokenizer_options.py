@@ -5,10 +5,10 @@ from typing import Any, TypeVar
 
 import click
 
+from tokenloupe.config.find import bundled
 from tokenloupe.config.formats import QUESTIONS, NeedsAnswer
 from tokenloupe.config.source import Reading, Source
 from tokenloupe.errors import Refusal
-from tokenloupe.opening import find
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -44,6 +44,11 @@ def chosen_reading() -> Reading | None:
 
 
 def open_named(name: str) -> Source:
+    if name in bundled():
+        return bundled()[name]
+    # Only now, so that the bundled tokenizers start without it.
+    from tokenloupe.opening import find
+
     try:
         return find(name, chosen_reading(), {key: value for key, value in _chosen().items() if key != _READING})
     except NeedsAnswer as asked:

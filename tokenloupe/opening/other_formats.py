@@ -1,6 +1,5 @@
 """Sources converted from other formats, and their check against the format's own library."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -36,7 +35,7 @@ def converted(folder: Source, cancel: Cancel | None) -> Source:
     )
 
 
-def conversion_difference(source: Source, texts: Iterable[str], cancel: Cancel | None = None) -> str | None:
+def conversion_difference(source: Source, *texts: str, cancel: Cancel | None = None) -> str | None:
     """A sentence, if the library of the format that this was converted from gives one of these texts other ids."""
     if not source.checked_against or source.origin == "made":
         return None
