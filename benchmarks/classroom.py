@@ -4,8 +4,10 @@ import gzip
 import os
 import random
 import statistics
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 from playwright.sync_api import Browser
@@ -51,12 +53,12 @@ def _lesson(browser: Browser, url: str, process: psutil.Process, title: str, dis
     if disturbed:
         corpus = open_page(browser, url, tokenizer=GPT2)
         corpus.get_by_role("link", name="Corpus").click()
-        data = gzip.compress(prose(2_000_000).encode(), 9) * 80
         corpus.wait_for_selector(".js-plotly-plot")
-        corpus.locator('[data-upload="data"]').last.set_input_files(
-            {"name": "c.gz", "mimeType": "text/plain", "buffer": data}
-        )
-        corpus.get_by_text("records so far").wait_for()
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder) / "corpus.gz"
+            file.write_bytes(gzip.compress(prose(2_000_000).encode(), 9) * 80)
+            corpus.locator('[data-upload="data"]').last.set_input_files(file)
+            corpus.get_by_text("records so far").wait_for()
     visitors = [
         Visitor(url, "compare" if number % 6 == 0 else "explore", [_TOKENIZERS[number % 5]])
         for number in range(VISITORS)
