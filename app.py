@@ -8,7 +8,9 @@ from tokenloupe.ui import shell
 from tokenloupe.ui.host.server import server_parts
 from tokenloupe.workspace.state import Page
 
-PAGES: dict[str, Page] = {name.title(): name for name in get_args(Page)}
+# In the groups that navigation.css marks: explore, learn, debug.
+_FIRST: tuple[Page, ...] = ("explore", "compare", "corpus", "explain", "learn")
+PAGES: dict[str, Page] = {name.title(): name for name in (*_FIRST, *get_args(Page))}
 
 
 def main() -> None:

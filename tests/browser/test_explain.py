@@ -20,6 +20,8 @@ def opened(visit, name, text):
 
 def test_bpe_is_stepped_through_and_a_space_changes_its_answer(visit):
     page = opened(visit, "openai-community/gpt2", "unbelievably")
+    expect(page.locator(".tl-board .tl-kept")).to_have_count(12)
+    press(page, "Last")
     expect(page.locator(".tl-board .tl-kept .tl-literal")).to_have_text(["un", "bel", "iev", "ably"])
     expect(narration(page)).to_contain_text("BPE stops")
     press(page, "First")
@@ -32,12 +34,15 @@ def test_bpe_is_stepped_through_and_a_space_changes_its_answer(visit):
     expect(page.locator(".tl-board .tl-kept")).to_have_count(11)
     editor(page).press("Home")
     editor(page).press("Space")
+    expect(page.locator(".tl-board .tl-kept")).to_have_count(13)
+    press(page, "Last")
     expect(page.locator(".tl-board .tl-kept .tl-literal")).to_have_text(["Ġunbelievably"])
 
 
 def test_unigram_shows_its_best_path_and_the_next_best(visit):
     page = opened(visit, "google-t5/t5-small", "unbelievably")
     tokens = library(hub("google-t5/t5-small").data).encode("unbelievably", add_special_tokens=False).tokens
+    press(page, "Last")
     expect(page.locator(".tl-board .tl-kept")).to_have_count(len(tokens))
     assert sorted(page.locator(".tl-board .tl-kept .tl-literal").all_inner_texts()) == sorted(tokens)
     expect(page.get_by_role("region", name="next-best").get_by_role("row")).to_have_count(5)
@@ -45,7 +50,6 @@ def test_unigram_shows_its_best_path_and_the_next_best(visit):
 
 def test_wordpiece_shows_each_attempt(visit):
     page = opened(visit, "google-bert/bert-base-uncased", "Unbelievably")
-    press(page, "First")
     expect(narration(page)).to_contain_text("unbelievably is no entry")
     expect(page.locator('[data-track*="BertNormalizer"] .tl-changed')).to_have_text("u")
 

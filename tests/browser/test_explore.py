@@ -86,7 +86,10 @@ def test_selection_by_key_and_by_table_reaches_the_inspector(visit):
 
 
 def test_proteins_empty_decode_is_explained(visit):
-    expect(visit().get_by_text("Every token here is marked")).to_be_visible()
+    page = settled(visit())
+    expect(page.get_by_text("The empty string")).to_have_count(0)
+    type_over(page, "MK").get_by_text("differs from your text").click()
+    expect(page.get_by_text("Every token here is marked")).to_be_visible()
 
 
 def test_text_follows_the_visitor_and_examples_follow_the_tokenizer(visit):

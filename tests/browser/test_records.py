@@ -73,7 +73,7 @@ def test_the_otsl_table_is_linked_to_the_spans(visit):
 def test_field_colours_group_residues_by_chemistry(visit):
     page = type_over(visit(), "KRD")
     expect(page.locator(".tl-palette")).to_be_attached()
-    page.get_by_role("button", name="Field colours").click()
+    page.get_by_role("button", name="Colour by kind").click()
     colours = page.locator("[data-fate]").evaluate_all(
         "spans => spans.map(span => getComputedStyle(span).backgroundColor)"
     )

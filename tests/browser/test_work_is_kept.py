@@ -200,7 +200,7 @@ def test_back_from_a_witness_finds_the_vocabulary_as_it_was(visit):
     expect(page.locator(".tl-entries tbody tr").first).to_contain_text("TN")
     page.locator(".tl-entries tbody tr").nth(1).click()
     expect(page.locator(".tl-inspector")).to_contain_text("TM")
-    press(page, "Open the witness")
+    press(page, "Open that text")
     expect(editor(page)).to_have_value("TM")
     page.go_back()
     expect(page.get_by_placeholder("Search the entries")).to_have_value("blend")

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { following, linkIn, ownerKeyIn } from "../../tokenloupe/workbench/static/address.js";
+import { neighbourHues } from "../../tokenloupe/workbench/static/hues.js";
 import { groupFiles } from "../../tokenloupe/workbench/static/model-files.js";
 import { Outbox } from "../../tokenloupe/workbench/static/outbox.js";
 import { mergeOwn } from "../../tokenloupe/workbench/static/own-list.js";
@@ -91,4 +92,12 @@ test("a folder, or loose files with a config, are one tokenizer; other files sta
     ["a.json", "a.json"],
     ["b.json", "b.json"],
   ]);
+});
+
+test("neighbours share a hue only if they share an id", () => {
+  const ids = [403, 6667, 11203, 1346, 1346, 5, 8, 3, 11, 11, 6];
+  const hues = ids.map(neighbourHues());
+  for (let index = 1; index < ids.length; index++) {
+    assert.equal(hues[index] === hues[index - 1], ids[index] === ids[index - 1]);
+  }
 });

@@ -17,6 +17,8 @@ _LEAST_GAIN = 0.1
 class Suggestion:
     step: str
     sentence: str
+    cures: bool = False
+    """Whether it leaves no trouble at all."""
 
 
 def suggest(loaded: Loaded, texts: list[str], listed: tuple[str, ...]) -> list[Suggestion]:
@@ -45,7 +47,7 @@ def suggest(loaded: Loaded, texts: list[str], listed: tuple[str, ...]) -> list[S
             lines = f"{counted(len(texts[0].split()), 'line')} of one length look like one wrapped sequence"
             found.append((-1.0, Suggestion(name, f"Join the lines: {effect if helps else lines}")))
         elif helps:
-            found.append((left, Suggestion(name, f"{step.title}: {effect}")))
+            found.append((left, Suggestion(name, f"{step.title}: {effect}", bool(left == 0))))
     return [suggestion for _, suggestion in sorted(found, key=lambda pair: pair[0])]
 
 

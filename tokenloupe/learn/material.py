@@ -34,7 +34,7 @@ class Lesson:
     question: Question
 
     def sources(self) -> list[Source]:
-        return [bundled().get(name) or _teaching_tokenizer(name) for name in self.tokenizers]
+        return [bundled().get(name) or teaching_tokenizer(name) for name in self.tokenizers]
 
 
 @cache
@@ -57,6 +57,6 @@ def _dna() -> str:
 
 
 @cache
-def _teaching_tokenizer(kind: str) -> Source:
+def teaching_tokenizer(kind: str) -> Source:
     trained = workers.run_plain(train, kind, samples()["English"].splitlines(), _TEACHING_VOCABULARY)
     return Source(f"small {kind}", trained.data, "made")

@@ -15,7 +15,7 @@ FATE_MEANINGS = {
     Fate.UNKNOWN: "became the unknown token",
     Fate.TRUNCATED: "cut off by truncation",
     Fate.LOST: "dropped silently by the model",
-    Fate.FAILED: "makes the library raise",
+    Fate.FAILED: "makes the library stop with an error",
     Fate.REMOVED: "taken out by design, before the model",
 }
 _FOUND = {

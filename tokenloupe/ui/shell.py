@@ -70,7 +70,13 @@ def _toolbar_layout() -> str:
     menus = h("div.menus", h("div", data_part="input"), h("div", data_part="options"))
     picker = h("div.picker", data_part="picker", data_testid="picker")
     notices = h("div", data_notices=True, role="status")
-    return h("div.root.toolbar", h("div.toolrow", picker, menus), h("div", data_part="standIn"), notices, own_dialog())
+    return h(
+        "div.root.toolbar",
+        h("div.toolrow", picker, menus),
+        [h("div", data_part=name) for name in ("purpose", "standIn")],
+        notices,
+        own_dialog(),
+    )
 
 
 def draw_page(page: Page, draw: Callable[[PageState], None]) -> None:

@@ -15,7 +15,7 @@ from tokenloupe.workbench import parts
 from tokenloupe.workbench.controls.input_menu import input_menu
 from tokenloupe.workbench.controls.options_menu import options_menu
 from tokenloupe.workbench.controls.own_dialog import own_list
-from tokenloupe.workbench.controls.picker import picker, stand_in_notice
+from tokenloupe.workbench.controls.picker import picker, purpose_line, stand_in_notice
 from tokenloupe.workbench.controls.reading_bar import box_reading_bar, ways_back
 from tokenloupe.workbench.controls.turns import chat_controls, input_switch, turn_editor
 from tokenloupe.workbench.views import current_view
@@ -65,7 +65,11 @@ def answer(tab: Tab, request: SyncRequest) -> Iterator[Message]:
     if stored["missing"]:
         yield {"workspace": stored, "controls": controls}
         return
-    yield {"workspace": stored, "address": address_query(state), "controls": controls | {"input": input_menu(state)}}
+    yield {
+        "workspace": stored,
+        "address": address_query(state),
+        "controls": controls | {"input": input_menu(state), "purpose": purpose_line(state)},
+    }
     try:
         view = current_view(tab, request.page) if request.view else None
         if view and request.view:

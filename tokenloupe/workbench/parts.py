@@ -20,11 +20,16 @@ def panel(name: str, when: str = "result", element: str = "div") -> Markup:
     return h(element, data_panel=name, data_when=when, aria_live="polite" if when == "focus" else None)
 
 
-def beside_inspector(tools: Child, main: Child, below: Child = None) -> Markup:
-    """The summary and tools over the main view, with the inspector to their right."""
+def beside_inspector(tools: Child, main: Child, below: Child = None, wide: bool = False) -> Markup:
+    """The summary and tools over the main view, with the inspector to their right, or below a `wide` one."""
     bar = h("div.bar", slot("summary", "div.summary"), h("div.tools", tools))
     inspector = panel("inspector", "focus", "div.inspector")
-    return h("div.columns", h("div.main", bar, main), inspector, h("div.below", below) if below else None)
+    return h(
+        "div.columns.wide" if wide else "div.columns",
+        h("div.main", bar, main),
+        inspector,
+        h("div.below", below) if below else None,
+    )
 
 
 def ids_to_decode(hint: str) -> Markup:
@@ -76,8 +81,10 @@ def stop_buttons(noun: str) -> Markup:
     return h("span.group", previous, command(f"Next {noun} ›", "next", f"Next {noun} (N)"))
 
 
-def section(title: str, *children: Child, opened: bool = True) -> Markup:
-    return h("details.section", h("summary", title), *children, open=opened, data_section=title)
+def section(title: str, *children: Child, opened: bool = True, hint: str | None = None) -> Markup:
+    """`hint` names a panel that stands beside the title."""
+    beside = panel(hint, element="small.hint") if hint else None
+    return h("details.section", h("summary", title, beside), *children, open=opened, data_section=title)
 
 
 def example_buttons(examples: Iterable[Example], text: str, ways_back: Child = None) -> Markup:

@@ -8,7 +8,6 @@ from tokenloupe.analysis.explanation import Explanation
 from tokenloupe.pipeline.stages import Part, StageResult
 from tokenloupe.pipeline.trace import Fate
 from tokenloupe.render.markup import prose
-from tokenloupe.render.panels.chips import HUES
 from tokenloupe.text import shorten, visible
 from tokenloupe.workbench.scene import Track
 
@@ -106,10 +105,11 @@ def _label(part: Part, start: int, end: int) -> str:
     return visible(shorten(part.text[first:last], _LABEL_CHARACTERS))
 
 
-def _look(stage: StageResult, group: list[Part], fate: Fate) -> str:
+def _look(stage: StageResult, group: list[Part], fate: Fate) -> str | int:
+    """A class, or an id to take the colour from."""
     if fate != Fate.TOKEN:
         return fate.label
     if stage.stage in _TOKEN_STAGES:
-        return f"hue{(group[-1].id or 0) % HUES}"
+        return group[-1].id or 0
     shape = "character" if stage.stage in ("normalizer", "decoder") or not stage.pointer else "piece"
     return shape + " tl-changed" * any(part.changed for part in group)

@@ -1,5 +1,7 @@
 """Tokens and fates in running text, coloured as they are in the tracks."""
 
+from collections.abc import Iterable, Iterator
+
 from markupsafe import Markup
 
 from tokenloupe.config.description import Description
@@ -9,7 +11,7 @@ from tokenloupe.pipeline.trace import Fate
 from tokenloupe.render.markup import h, literal
 
 HUES = 8
-"""As in tracks/paint.js and tracks/colours.css."""
+"""As in workbench/static/hues.js and colours.css."""
 
 
 def token_chip(
@@ -24,6 +26,16 @@ def token_chip(
         data_id=None if inserted else token_id,
         title=spelling[:200] if meant != spelling else None,
     )
+
+
+def neighbour_hues(ids: Iterable[int]) -> Iterator[int]:
+    """As in hues.js: a token whose hue would be that of another beside it steps aside."""
+    previous_id, hue = None, None
+    for token_id in ids:
+        if token_id != previous_id or hue is None:
+            hue = (token_id + 3 * (token_id % HUES == hue)) % HUES
+        previous_id = token_id
+        yield hue
 
 
 def fate_chip(fate: Fate) -> Markup:

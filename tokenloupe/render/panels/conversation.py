@@ -11,7 +11,7 @@ from tokenloupe.chat.trace import TEMPLATE, ChatTrace
 from tokenloupe.config.description import Description
 from tokenloupe.pipeline.spelling import readable
 from tokenloupe.render.markup import Child, h, join, notice, prose
-from tokenloupe.render.panels.chips import HUES
+from tokenloupe.render.panels.chips import neighbour_hues
 from tokenloupe.text import counted, percent, shorten, visible
 
 _SHOWN_FLAGS = 5
@@ -75,10 +75,10 @@ def rendering(description: Description, chat: ChatTrace, most_tokens: int) -> Ma
     """The tokens in flow, for where there is no ruler."""
     tokens = chat.trace.tokens
 
-    def chip(index: int) -> Markup:
+    def chip(index: int, hue: int) -> Markup:
         token_id = int(tokens.ids[index])
         text = readable(description, tokens.spellings[index], token_id)
-        look = "template" if chat.token_owners[index] == TEMPLATE else f"hue{token_id % HUES}"
+        look = "template" if chat.token_owners[index] == TEMPLATE else f"hue{hue}"
         look = "unknown" if token_id == description.unknown_id else look
         marks = ".control-token" * bool(chat.control[index]) + ".trained" * bool(chat.trained[index])
         box = h(
@@ -88,4 +88,4 @@ def rendering(description: Description, chat: ChatTrace, most_tokens: int) -> Ma
 
     rest = len(tokens) - most_tokens
     more = h("p.why", f"And {counted(rest, 'more token')}, which Explore shows.") if rest > 0 else None
-    return join(h("div.flow", map(chip, range(min(len(tokens), most_tokens)))), more)
+    return join(h("div.flow", map(chip, range(most_tokens), neighbour_hues(tokens.ids[:most_tokens].tolist()))), more)

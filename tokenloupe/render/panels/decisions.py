@@ -25,16 +25,16 @@ _EXCERPT = "This is a part of a longer piece, replayed by itself."
 
 
 def decisions(description: Description, explained: Explained, wanted: int | None) -> Markup:
-    """At the last step unless another is `wanted`, so that the answer comes first."""
+    """At the first step unless another is `wanted`. The answer stands above it all the while."""
     piece, replay = explained.piece, explained.replay
     if replay is None:
         return notice("error", h("p", prose(explained.why_not)))
     last = len(replay.steps) - 1
-    at = last if wanted is None else max(0, min(wanted, last))
+    at = max(0, min(wanted or 0, last))
     tokens = list(zip(replay.tokens or (), replay.ids or (), strict=True))
     result = [h("span.stack", token_chip(description, *token, raw=True), h("small", token[1])) for token in tokens]
     result, rest = result[:_SHOWN_TOKENS], result[_SHOWN_TOKENS:]
-    outcome = h("span.bad", "makes the library raise") if replay.ids is None else result or "nothing"
+    outcome = h("span.bad", "makes the library fail") if replay.ids is None else result or "nothing"
     is_added = isinstance(replay.steps[0], Added)
     drawn = not is_added and len(piece) <= DETAILED_CHARACTERS
     return join(

@@ -34,7 +34,6 @@ def about(source: Source, description: Description) -> Markup:
     """What the inspector shows until something is picked."""
     return join(
         h("h3", source.about.title or source.name),
-        h("p", source.about.purpose) if source.about.purpose else None,
         facts(
             ("Model", f"{description.model.kind}, {counted(description.vocabulary_size, 'entry', 'entries')}"),
             *_model_facts(description),
@@ -100,7 +99,7 @@ def inspect_span(
         h("p.muted", f"and {len(tokens) - _SHOWN_TOKENS:,} more") if tokens[_SHOWN_TOKENS:] else None,
         _codes(source, text) if fate in TROUBLE else None,
         facts(
-            ("Fate", join(fate_chip(fate), ", rewritten" if spans.rewritten[span] else None)),
+            ("Result", join(fate_chip(fate), ", rewritten" if spans.rewritten[span] else None)),
             *more,
             ("Source", join(literal(text), h("span.muted", f" at {offset:,}–{offset + end - start:,}"))),
             ("Code points", _code_points(text)),

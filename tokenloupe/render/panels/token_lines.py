@@ -14,7 +14,7 @@ _COLUMNS = {
     "id": None,
     "offsets": "As the library reports them, in code points",
     "source": "The text that the token truly stands for",
-    "fate": None,
+    "result": "What became of the text",
     "special": "special_tokens_mask: 1 for an inserted token",
     "attention": "attention_mask: 0 for padding",
     "type": "type_ids: which text of a pair",

@@ -153,9 +153,9 @@ def _entry(state: PageState, entry: pd.Series) -> Markup:
         h("p.meaning", entry["meaning"], ".") if entry.get("meaning") else None,
         facts(
             ("Spelled", literal(token) if token != entry["readable"] else None),
-            ("Witness", literal(detail)) if reachable else (entry["reach"].capitalize(), prose(detail or undecided)),
+            ("Given by", literal(detail)) if reachable else (entry["reach"].capitalize(), prose(detail or undecided)),
             ("Made of", merges),
             ("Part of", larger and join(larger, h("small", f"{len(part_of):,} in all"))),
         ),
-        button("Open the witness in Explore", "show_sample", text=detail, go="explore") if reachable else None,
+        button("Open that text in Explore", "show_sample", text=detail, go="explore") if reachable else None,
     )

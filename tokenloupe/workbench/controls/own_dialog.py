@@ -13,6 +13,7 @@ from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.state import OwnTokenizer
 
 _ORIGINS = {"upload": "uploaded", "hub": "from the Hub", "made": "made here"}
+_SMALL = "The lessons' little BPE, which needs no network."
 _UPLOAD_RULES = {
     "model": MODEL_FILE_PATTERN,
     "companion": COMPANION_PATTERN,
@@ -45,7 +46,7 @@ def own_dialog() -> Markup:
             h("input.field.narrow", name="revision", aria_label="Revision", placeholder="Revision"),
             h("button.button.primary", "Load"),
         ),
-        row(known),
+        row(known, styled_button("button", "Small English", act("add_small_english"), title=_SMALL, data_close=True)),
         data_form="hub",
     )
     pasted = h("textarea.field", name="json", aria_label="The contents of a tokenizer.json", rows=5, spellcheck="false")

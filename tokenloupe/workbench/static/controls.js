@@ -61,7 +61,8 @@ function toggleMenus(event) {
   const opens = opener?.getAttribute("aria-expanded") === "false";
   const path = event.composedPath();
   for (const other of openMenus()) {
-    if (other === opener || !path.includes(other.parentElement)) other.setAttribute("aria-expanded", "false");
+    if (other === opener || within(event, ".tl-closing > *") || !path.includes(other.parentElement))
+      other.setAttribute("aria-expanded", "false");
   }
   if (!opens) return;
   opener.setAttribute("aria-expanded", "true");

@@ -11,6 +11,8 @@ const WIDEST_COLUMN_SPACING = 22;
 const MARK_PADDING = 14;
 const LONGEST_GRAPHEME = 32;
 const NEWLINE = 10;
+const SPACE = 32;
+const LONGEST_WORD = 15;
 
 /** How many of a span's tokens began in an earlier one: a byte-level token, or one around a removed character. */
 export function carriedInto({ first, counts }, span) {
@@ -145,12 +147,14 @@ function breakRows({ codes, aligned, secondStart }, widths, marks, isBound, room
   let x = 0;
   let goodBreak = 0;
   let goodBreakX = 0;
+  let lastSpace = -Infinity;
   for (let index = 0; index <= size; index++) {
     let width = widths[index];
     if (index === positions[upcoming]) width += marks.get(positions[upcoming++]).width;
     if (!width) continue;
-    // Like an alignment, columns break at round numbers; spans in flow stay whole if they can.
-    if (aligned ? index % 5 === 0 : isBound[index]) {
+    // Columns break between words or else, like an alignment, at round numbers. Spans in flow stay whole if they can.
+    if (aligned && codes[index] === SPACE) lastSpace = index;
+    if (aligned ? index === lastSpace || (index % 5 === 0 && index - lastSpace > LONGEST_WORD) : isBound[index]) {
       goodBreak = index;
       goodBreakX = x;
     }

@@ -1,6 +1,7 @@
 // One row of the picture as elements: the ruler, and each track's boxes with their ids.
 
 import { element, lastAtMost, setHtml } from "./dom.js";
+import { neighbourHues } from "./hues.js";
 import { carriedInto, carriesOn, FATE_MASK, labelOf, REWRITTEN, rewriteOf } from "./layout.js";
 import { textOf, withBase } from "./measure.js";
 import { placeRow } from "./place.js";
@@ -12,7 +13,6 @@ const CAPTION_LINE = 16;
 const CAPTION_GAP = 9;
 const CAPTION_LETTER = 6.2;
 const ROW_GAP = 6;
-const HUES = 8;
 // As in workbench/annotations.py.
 const ROLES = [
   [1, "template"],
@@ -45,7 +45,10 @@ export function paintRow(view, start, end) {
   for (const track of scene.tracks) {
     const lane = element("div", "tl-lane");
     if (!track.bounds) lane.append(element("span", "tl-muted", track.message));
-    else for (const fragment of fragmentsOf(track, cells)) lane.append(...paintFragment(view, track, fragment));
+    else {
+      const hueOf = neighbourHues();
+      for (const fragment of fragmentsOf(track, cells)) lane.append(...paintFragment(view, track, fragment, hueOf));
+    }
     for (const mark of marks) if (mark.track === track) lane.append(...paintMark(mark, showIds));
     const line = element("div", track.bounds ? "tl-track" : "tl-track tl-empty", lane);
     line.dataset.track = track.name;
@@ -127,12 +130,14 @@ function fragmentsOf({ bounds }, cells) {
   });
 }
 
-function paintFragment({ scene, showIds }, track, fragment) {
+function paintFragment({ scene, showIds }, track, fragment, hueOf) {
   const span = fragment.key;
   const [start, end, count] = [track.bounds[span], track.bounds[span + 1], track.counts[span]];
   const fate = scene.fates[track.flags[span] & FATE_MASK];
   const id = track.ids?.[track.first[span] + count - 1];
-  const look = track.looks?.[span] ?? (fate === "token" ? `hue${id % HUES}` : fate);
+  // The spaces between pre-split words are no token's, and have met no other fate.
+  const idOrLook = track.looks?.[span] ?? (fate !== "token" ? fate : count ? id : "blank");
+  const look = typeof idOrLook === "number" ? `hue${hueOf(idOrLook)}` : idOrLook;
   const box = placed(element("span", `tl-span tl-${look}`), fragment.x, fragment.width - GAP);
   Object.assign(box.dataset, track.isAnnotation ? { start, end } : { fate, start, end });
   for (const [bit, role] of ROLES) {

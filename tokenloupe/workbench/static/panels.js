@@ -42,7 +42,7 @@ export class Panels {
   async refresh(when) {
     if (this.#busy.has(when)) return void this.#again.add(when);
     const nodes = [...this.root.querySelectorAll(`[data-panel][data-when="${when}"]`)].filter(
-      (node) => !node.closest("details:not([open])"),
+      (node) => !node.closest("details:not([open]) > :not(summary)"),
     );
     if (!nodes.length) return;
     this.#busy.add(when);

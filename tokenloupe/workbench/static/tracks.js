@@ -7,8 +7,9 @@ import { Measure } from "./measure.js";
 import { nameOf, paintRow, rowHeight } from "./paint.js";
 import { Scroller } from "./scroller.js";
 
-const LONGEST_NAME = 170;
+const LONGEST_NAME = 320;
 const NAME_LETTER = 7.6;
+const STAGE_LETTER = 6.5;
 
 export class Tracks {
   scene = null;
@@ -64,7 +65,13 @@ export class Tracks {
           .map((line) => line.length),
       ),
     );
-    const gutter = scene.aligned ? Math.min(longest * NAME_LETTER + 14, LONGEST_NAME, this.width * 0.3) : 0;
+    const gutter = scene.aligned
+      ? Math.min(
+          longest * (scene.offset === undefined ? NAME_LETTER : STAGE_LETTER) + 14,
+          LONGEST_NAME,
+          this.width * 0.3,
+        )
+      : 0;
     host.style.setProperty("--tl-gutter", `${gutter}px`);
     this.layout = layOut(scene, this.measure, this.width - gutter - 8, this.showIds);
     this.scroller.reset(this.layout.rows.length, rowHeight(this));

@@ -130,7 +130,7 @@ export class Workbench {
 
   #parameters(when) {
     const target = (when === "focus" && this.#hover) || this.buffer?.selection;
-    return { ...target, address: location.origin + location.pathname };
+    return { ...target, width: this.parent.clientWidth, address: location.origin + location.pathname };
   }
 
   onEdit() {

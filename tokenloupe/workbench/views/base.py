@@ -7,22 +7,20 @@ from functools import cached_property
 from itertools import count
 from typing import Any, ClassVar
 
-import numpy as np
-
 from tokenloupe import workers
 from tokenloupe.analysis.labels import Labelled, label_trace
-from tokenloupe.analysis.suggestions import suggest
 from tokenloupe.chat.encode import as_in_chat
 from tokenloupe.chat.options import AS_IN_MODEL
 from tokenloupe.chat.trace import ChatTrace
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.inputs.origin import find_origin
-from tokenloupe.inputs.preparation import is_wrapped_sequence
 from tokenloupe.pipeline.encode import encode
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
-from tokenloupe.pipeline.trace import TROUBLE, Trace
+from tokenloupe.pipeline.trace import Trace
 from tokenloupe.render.markup import h, join, notice, prose
+from tokenloupe.workbench.advice import helpful_steps, other_tokenizer
+from tokenloupe.workbench.controls.picker import short_name
 from tokenloupe.workbench.controls.reading_bar import suggestion_buttons
 from tokenloupe.workbench.scene import Canvas
 from tokenloupe.workspace.links import make_link
@@ -40,7 +38,6 @@ Result = Trace | Refusal | None
 _PREVIEW_ABOVE_CHARACTERS = 150_000
 _PREVIEW_CHARACTERS = 3000
 _STRAGGLER_SECONDS = 1.0
-_SAMPLE_CHARACTERS = 100_000
 
 _numbers = count()
 
@@ -151,25 +148,19 @@ class View:
 
     def panel_suggestions(self, parameters: Parameters) -> str:
         """For the first tokenizer that has trouble with the text."""
+        state = self.state
         for source, trace in zip(self.sources, self.current().results, strict=True):
             if not isinstance(trace, Trace) or self.second or not (trace.text and self.is_plain_text):
                 continue
-            troubled = np.isin(trace.fates, TROUBLE)
-            # A text on which the library hangs must not be tried again and again.
-            if (troubled.any() and not trace.gave_up) or is_wrapped_sequence(trace.text):
-                whole = len(trace.text) <= _SAMPLE_CHARACTERS
-                start = (
-                    0
-                    if whole or is_wrapped_sequence(trace.text)
-                    else max(0, int(troubled.argmax()) - _SAMPLE_CHARACTERS // 2)
-                )
-                sample = trace.text[start : start + _SAMPLE_CHARACTERS]
-                found = workers.run(suggest, source, [sample], source.about.preparations)
-                remarks = [f"for {source.name}"] * (len(self.sources) > 1) + [
-                    f"measured on {len(sample):,} characters"
-                ] * (not whole)
-                if found := [suggestion for suggestion in found if suggestion.step not in self.state.place.steps]:
-                    return suggestion_buttons(found, ", ".join(remarks))
+            steps, measured = helpful_steps(source, trace)
+            steps = [suggestion for suggestion in steps if suggestion.step not in state.place.steps]
+            cures = [suggestion for suggestion in steps if suggestion.cures]
+            # An example is meant for its tokenizer, and on Compare the misfit is the point.
+            is_visitors = state.page == "explore" and state.input != "sample"
+            other = other_tokenizer(state, source, trace, bool(cures)) if is_visitors else None
+            if other or steps:
+                remark = ", ".join(filter(None, (f"for {short_name(source.name)}" * (len(self.sources) > 1), measured)))
+                return join(other, suggestion_buttons(cures if other else steps, remark))
         return ""
 
     def panel_origin(self, parameters: Parameters) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from tokenloupe.render.panels.summary import failure, figure, source_notes, toke
 from tokenloupe.text import percent
 from tokenloupe.workbench import parts
 from tokenloupe.workbench.annotations import label_track
+from tokenloupe.workbench.controls.picker import short_names
 from tokenloupe.workbench.scene import Canvas, empty_track
 from tokenloupe.workbench.views.base import Outcome, Parameters, Result, Scene, View
 
@@ -41,7 +42,9 @@ class CompareView(View):
         if not self.in_lesson:
             tools.append(parts.share_menu())
             main.append(parts.panel("suggestions"))
-        return join(parts.editor(not self.in_lesson), parts.beside_inspector(tools, main), parts.panel("figures"))
+        return join(
+            parts.editor(not self.in_lesson), parts.beside_inspector(tools, main, wide=True), parts.panel("figures")
+        )
 
     def scene(self, outcome: Outcome, parameters: Parameters) -> Scene:
         canvas, results = outcome.canvas, outcome.results
@@ -54,6 +57,8 @@ class CompareView(View):
             )
             for name, result in named
         ]
+        titles = short_names([source.name for source in self.sources])
+        tracks = [track | {"title": titles[track["name"]]} for track in tracks]
         traces = list(_traces(self.sources, results).values())
         stops = disagreements(traces) if traces else None
         fates = [fate for fate in Fate if any(trace.fate_counts[fate] for trace in traces)]
@@ -76,12 +81,8 @@ class CompareView(View):
         outcome = self.current()
         position = parameters.get("position")
         if position is None or not 0 <= position < len(outcome.canvas.text):
-            hint = "Point at a character, or move with the arrow keys, to see every tokenizer's token there."
-            return join(
-                h("h3", "One column, one character"),
-                h("p.muted", hint),
-                h("p.muted", "A bar on the ruler marks each disagreement."),
-            )
+            hint = "A column is one character; a bar on the ruler marks a disagreement. Point at one to see its tokens."
+            return h("p.muted.whole", hint)
         character = outcome.canvas.text[position]
         return join(
             h("h3", literal(character), h("span.muted", f" at {position:,} · U+{ord(character):04X}")),

@@ -27,9 +27,12 @@ from tokenloupe.workspace.traces import TraceRequest
 
 _WORDS_JOINED = "These words are explained as one text, joined by spaces. Given apart, as on Explore, they may differ."
 _SHOWN_JSON = 2500
-_SHORT_CHARACTERS = 16
 
-SHOWN_CHARACTERS = 40
+# As in explain.css and layout.js, in pixels.
+_TWO_COLUMNS_FROM = 860
+_NAMES = 145
+_CHARACTER = 20
+_SHOWN_CHARACTERS = range(12, 41)
 
 
 class ExplainView(View):
@@ -69,17 +72,16 @@ class ExplainView(View):
             parts.section("Each stage's piece of the JSON", parts.panel("settings", "selection"), opened=False),
         )
 
-    def _explanation(self, trace: Trace, position: int | None) -> tuple[Explanation, int]:
+    def _explanation(self, trace: Trace, parameters: Parameters) -> tuple[Explanation, int]:
         """It keeps its window while the selection stays inside, so that nothing moves under the pointer."""
+        position, size = parameters.get("position"), _characters_in(parameters.get("width"))
         if position is not None and not 0 <= position < len(trace.text):
             position = None
         known = self._explained
         if known and known[0] is trace and (position is None or known[1].start <= position < known[1].end):
             explanation = known[1]
         else:
-            explanation = workers.run(
-                explain, self.sources[0], trace, self.applied_options, position or 0, SHOWN_CHARACTERS
-            )
+            explanation = workers.run(explain, self.sources[0], trace, self.applied_options, position or 0, size)
             self._explained = trace, explanation
         return explanation, most_telling(trace, explanation) if position is None else position
 
@@ -96,7 +98,7 @@ class ExplainView(View):
         }
         if not isinstance(trace, Trace):
             return Canvas("").scene([empty_track(source.name, "")], aligned=False) | {"slots": slots}
-        explanation, position = self._explanation(trace, parameters.get("position"))
+        explanation, position = self._explanation(trace, parameters)
         start, end = explanation.start, explanation.end
         return Canvas(canvas.text[start:end]).scene(stage_tracks(canvas.text, explanation), aligned=True) | {
             "slots": slots | {"window": _window_controls(start, end, len(canvas.text))},
@@ -110,7 +112,7 @@ class ExplainView(View):
 
     def _current(self, parameters: Parameters) -> tuple[Explanation, int] | None:
         trace = self.current().results[0]
-        return self._explanation(trace, parameters.get("position")) if isinstance(trace, Trace) else None
+        return self._explanation(trace, parameters) if isinstance(trace, Trace) else None
 
     def panel_decisions(self, parameters: Parameters) -> str:
         source, current = self.sources[0], self._current(parameters)
@@ -126,23 +128,27 @@ class ExplainView(View):
         return h("div.settings", map(_settings, current[0].stages)) if current else ""
 
 
+def _characters_in(width: float | None) -> int:
+    """As many as fit in one row of the stages, so that each stage is drawn once."""
+    if not width:
+        return _SHOWN_CHARACTERS[-1]
+    room = (width / 2 if width >= _TWO_COLUMNS_FROM else width) - _NAMES
+    return max(_SHOWN_CHARACTERS[0], min(int(room // _CHARACTER), _SHOWN_CHARACTERS[-1]))
+
+
 def _window_controls(start: int, end: int, size: int) -> Markup:
-    # A short text leaves room for the model's diagram beside the stages.
-    hint = h(
-        "span.muted" + ".short" * (size <= _SHORT_CHARACTERS),
-        "What a step changed is highlighted. Click any part to replay the model on it.",
-    )
+    hint = h("span.muted", "Click a part to replay the model on it.")
     if end - start == size:
         return hint
     jumps = (
-        ("‹ Earlier", max(0, start - SHOWN_CHARACTERS // 2), not start),
-        ("Later ›", min(size - 1, end + SHOWN_CHARACTERS // 2), end == size),
+        ("‹ Earlier", max(0, start - (end - start) // 2), not start),
+        ("Later ›", min(size - 1, end + (end - start) // 2), end == size),
     )
     buttons = (
         h("button.button", label, type="button", data_select=target, data_key=label, disabled=off)
         for label, target, off in jumps
     )
-    return join(h("span.group", buttons), h("b", f"Characters {start:,}–{end:,} of {size:,}"), hint)
+    return join(h("span.group", buttons), h("b", f"Characters {start:,}–{end:,} of {size:,}"))
 
 
 def _settings(stage: StageResult) -> Markup:

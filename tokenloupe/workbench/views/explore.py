@@ -11,6 +11,7 @@ from tokenloupe.config.model_files import TOKENIZER_FILE
 from tokenloupe.config.packing import as_download, download_name
 from tokenloupe.config.source import Source
 from tokenloupe.opening import conversion_difference
+from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.trace import Trace
 from tokenloupe.render.controls import button, download_button
@@ -52,7 +53,9 @@ class ExploreView(View):
         tools = (
             parts.stop_buttons("problem"),
             parts.command("Ids", "ids", "Show or hide the id under each token"),
-            parts.command("Field colours", "colours", "Colour tokens as their field does") if about.colours else None,
+            parts.command("Colour by kind", "colours", "Use the colours that are usual for these tokens")
+            if about.colours
+            else None,
             parts.copy_button("Copy ids", "ids"),
             None if self.in_lesson else parts.share_menu(exports),
         )
@@ -68,7 +71,7 @@ class ExploreView(View):
         table = h("div.lines", token_lines.header(), data_lines="lines", role="table", aria_label="Tokens")
         below = (
             parts.section("The table", parts.panel("table", "selection")) if about.view == "otsl" else None,
-            parts.section("Decoded text", parts.panel("decoded")),
+            parts.section("Decoded text", parts.panel("decoded"), opened=self.in_lesson, hint="round_trip"),
             parts.section("Token table", table),
             parts.section("Decode ids", parts.ids_to_decode(_IDS_HINT), opened=False),
         )
@@ -170,6 +173,13 @@ class ExploreView(View):
     def panel_decoded(self, parameters: Parameters) -> str:
         source, trace = self._first()
         return decoded(source, workers.describe(source), trace) if trace else ""
+
+    def panel_round_trip(self, parameters: Parameters) -> str:
+        """Beside the folded section, once the visitor's own text does not come back whole."""
+        source, trace = self._first()
+        if not trace or trace.rows is None or self.state.input == "sample" or not self.is_plain_text or self.second:
+            return ""
+        return "" if workers.run(decode, source, trace.rows.ids) == trace.text else "differs from your text"
 
     def panel_lines(self, parameters: Parameters) -> str:
         source, trace = self._first()

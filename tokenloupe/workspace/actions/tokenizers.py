@@ -8,6 +8,7 @@ from typing import Literal
 from tokenloupe import workers
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.learn.material import teaching_tokenizer
 from tokenloupe.opening import reopen
 from tokenloupe.text import named
 from tokenloupe.workspace.actions.registry import PartlyDone, action
@@ -16,6 +17,7 @@ from tokenloupe.workspace.own_tokenizers import entry_for, with_entry
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.state import Choice, OwnTokenizer, Sample
 
+SMALL_ENGLISH = "small English"
 SEVERAL = {"compare": "compared", "corpus": "counted", "diff": "pair"}
 """The field of `Choice` for each page about several tokenizers."""
 
@@ -96,6 +98,13 @@ def _show_new(state: PageState, before: list[str], new: tuple[str, ...]) -> Page
 def with_own(state: PageState, entry: OwnTokenizer) -> tuple[PageState, str]:
     own, name = with_entry(state.workspace.own, entry)
     return replace(state, workspace=replace(state.workspace, own=own)), name
+
+
+@action
+def add_small_english(state: PageState) -> PageState:
+    """The lessons' BPE, which needs no network."""
+    small = replace(teaching_tokenizer("BPE"), name=SMALL_ENGLISH)
+    return add_tokenizers(state, (entry_for(state.tab.files, small),))
 
 
 @action
