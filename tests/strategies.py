@@ -6,8 +6,13 @@ from tests.builders import BYTE_LEVEL, added, bpe, cut, pad, swap, unigram, word
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 
 LETTERS = ["a", "b", "c", "é", "▁", " ", "Ġ"]
-FRAGMENTS = [*"aabbc  A-1\n\r\x04\u200béﬁİ日😀ㄱㅏ", "e\u0301", "\u0323", "abc", "<s>", "[x]", "  "]
+FRAGMENTS = [*"aabbc  A-1\n\r\x04\u200béﬁİ日😀ㄱㅏ", "e\u0301", "\u0323", "abc", "<s>", "[x]", "  ", "?", "'"]
 texts = st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join)
+# Half of them keep to characters that every model here may know.
+long_texts = st.one_of(
+    st.lists(st.sampled_from(fragments), min_size=5, max_size=40).map("".join)
+    for fragments in ([*FRAGMENTS, "a b", "c a", "c-"], [*"aabbc  ", "ab ", "c a", "<s>", "A"])
+)
 
 NORMALIZERS = [
     *({"type": kind} for kind in ("NFC", "NFD", "NFKC", "NFKD", "Lowercase", "StripAccents", "Nmt")),
@@ -21,7 +26,41 @@ NORMALIZERS = [
     swap("ab", "b a"),
     swap(" {2,}", " ", "Regex"),
     swap("a+(?=b)", "", "Regex"),
+    swap(r"\s+", " ", "Regex"),
+    swap("(?<=a) ", "c", "Regex"),
 ]
+
+
+def split(pattern, behavior="Isolated", invert=False, kind="Regex"):
+    return {"type": "Split", "pattern": {kind: pattern}, "behavior": behavior, "invert": invert}
+
+
+def metaspace(scheme, splits):
+    return {"type": "Metaspace", "replacement": "▁", "prepend_scheme": scheme, "split": splits}
+
+
+def template(single, pair):
+    """As in "[CLS] A [SEP]:1", where the number is a type id."""
+
+    def item(word):
+        name, _, type_id = word.partition(":")
+        return {"Sequence" if name in "AB" else "SpecialToken": {"id": name, "type_id": int(type_id or 0)}}
+
+    tokens = {"[CLS]": ([900], ["[CLS]"]), "[SEP]": ([901], ["[SEP]"]), "[TWO]": ([902, 903], [" x", "y"])}
+    return {
+        "type": "TemplateProcessing",
+        "single": [*map(item, single.split())],
+        "pair": [*map(item, pair.split())],
+        "special_tokens": {name: {"id": name, "ids": ids, "tokens": words} for name, (ids, words) in tokens.items()},
+    }
+
+
+ONLY_BYTES = BYTE_LEVEL | {"use_regex": False}
+LLAMA_3 = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*"
+    r"|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+CL100K = r"'(?i:[sdmt]|ll)|[^\r\n\p{L}\p{N}]?+\p{L}++|(?>\p{N}{1,3})| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++\z|\s+(?!\S)|\s"
 PRE_TOKENIZERS = [
     *({"type": kind} for kind in ("Whitespace", "WhitespaceSplit", "BertPreTokenizer", "UnicodeScripts")),
     BYTE_LEVEL,
@@ -32,6 +71,21 @@ PRE_TOKENIZERS = [
     {"type": "CharDelimiterSplit", "delimiter": "c"},
     {"type": "Split", "pattern": {"String": "-"}, "behavior": "Removed", "invert": False},
     {"type": "Punctuation", "behavior": "Isolated"},
+    {"type": "Punctuation", "behavior": "MergedWithNext"},
+    {"type": "Digits", "individual_digits": False},
+    {"type": "FixedLength", "length": 3},
+    ONLY_BYTES,
+    ONLY_BYTES | {"add_prefix_space": True},
+    metaspace("first", True),
+    metaspace("always", False),
+    metaspace("never", True),
+    split(LLAMA_3),
+    split(CL100K, "Removed", invert=True),
+    split(r"\n+"),
+    split("a+|c$", "MergedWithPrevious"),
+    split("ab", "Removed", kind="String"),
+    split(" ", "MergedWithPrevious", kind="String"),
+    split("a", "Contiguous", invert=True, kind="String"),
 ]
 POST_PROCESSORS = [
     None,
@@ -45,7 +99,30 @@ POST_PROCESSORS = [
         "trim_offsets": True,
         "add_prefix_space": True,
     },
+    template("[CLS] A [SEP]", "[CLS] A [SEP] B:1 [SEP]:1"),
+    template("A:1 [TWO]:2", "B A:1 [TWO]"),
+    {
+        "type": "Sequence",
+        "processors": [
+            BYTE_LEVEL | {"trim_offsets": True, "add_prefix_space": True},
+            template("[CLS] A", "[CLS] A [CLS]:1 B:1"),
+        ],
+    },
 ]
+# The normalizers and pre-tokenizers of today's models.
+SHAPES = {
+    "GPT-2": ([], [BYTE_LEVEL]),
+    "Llama 3": ([], [split(LLAMA_3), ONLY_BYTES]),
+    "Qwen": ([{"type": "NFC"}], [split(LLAMA_3.replace("{1,3}", "")), ONLY_BYTES]),
+    "GPT-4": ([], [split(CL100K, "Removed", invert=True), ONLY_BYTES]),
+    "SmolLM2": ([], [{"type": "Digits", "individual_digits": True}, BYTE_LEVEL]),
+    "Llama 2": ([{"type": "Prepend", "prepend": "▁"}, swap(" ", "▁")], []),
+    "Phi-3": ([], [metaspace("first", False)]),
+    "Gemma 3": ([swap(" ", "▁")], [split(" ", "MergedWithPrevious", kind="String")]),
+    "BERT": ([NORMALIZERS[7]], [{"type": "BertPreTokenizer"}]),
+    "T5": ([{"type": "NFKC"}], [{"type": "WhitespaceSplit"}, metaspace("always", True)]),
+    "XLM-R": ([{"type": "NFKC"}, NORMALIZERS[9], swap(" {2,}", "▁", "Regex")], [metaspace("always", True)]),
+}
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 words = st.lists(st.sampled_from(LETTERS), min_size=1, max_size=3).map("".join)
 
@@ -101,7 +178,7 @@ rarely = st.sampled_from([False, False, False, True])
 added_tokens = st.lists(
     st.builds(
         added,
-        st.sampled_from(["<s>", "[x]", "A", "c-"]),
+        st.sampled_from(["<s>", "[x]", "A", "c-", "?", "  ", "b a"]),
         normalized=rarely,
         lstrip=rarely,
         rstrip=rarely,
@@ -115,18 +192,31 @@ sides = st.sampled_from(["Left", "Right"])
 
 
 def _sequence(key, steps):
-    chosen = st.lists(st.sampled_from(steps), max_size=3)
-    return chosen.map(lambda steps: {"type": "Sequence", key: steps} if steps else None)
+    return {"type": "Sequence", key: steps} if steps else None
 
 
-documents = st.fixed_dictionaries(
-    {
-        "model": models,
-        "added_tokens": added_tokens,
-        "normalizer": _sequence("normalizers", NORMALIZERS),
-        "pre_tokenizer": _sequence("pretokenizers", PRE_TOKENIZERS),
-        "post_processor": st.sampled_from(POST_PROCESSORS),
-        "truncation": st.none() | st.builds(cut, st.integers(8, 11), st.integers(0, 1), sides),
-        "padding": st.none() | st.builds(pad, st.integers(1, 12), sides),
+def with_shape(document, shape):
+    normalizers, splitters = shape
+    stages = {
+        "normalizer": _sequence("normalizers", normalizers),
+        "pre_tokenizer": _sequence("pretokenizers", splitters),
     }
+    return document | stages
+
+
+shapes = st.sampled_from(list(SHAPES.values())) | st.tuples(
+    st.lists(st.sampled_from(NORMALIZERS), max_size=3), st.lists(st.sampled_from(PRE_TOKENIZERS), max_size=3)
+)
+documents = st.builds(
+    with_shape,
+    st.fixed_dictionaries(
+        {
+            "model": models,
+            "added_tokens": added_tokens,
+            "post_processor": st.sampled_from(POST_PROCESSORS),
+            "truncation": st.none() | st.builds(cut, st.integers(8, 11), st.integers(0, 1), sides),
+            "padding": st.none() | st.builds(pad, st.integers(1, 12), sides),
+        }
+    ),
+    shapes,
 )

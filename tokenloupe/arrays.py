@@ -7,6 +7,9 @@ import numpy as np
 
 Array = np.ndarray
 
+_LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
 
 def bounds_of(lengths: Array) -> Array:
     """Where consecutive items of these lengths start, and where the last ends: [2, 3] → [0, 2, 5]."""
@@ -42,6 +45,28 @@ def run_bounds(values: Array, breaks: Array | None = None) -> Array:
     return np.flatnonzero(is_bound)
 
 
+def alike(values: Array, starts: Array, lengths: Array, kinds: Array) -> Array:
+    """For each slice of `values`, the index of a slice of the same kind and content, which is its own answer.
+
+    Most equal slices get the same answer, but long or unlucky ones may each get their own index.
+    """
+    sizes, own = lengths * values.itemsize, np.arange(len(starts))
+    data = np.concatenate((values.view(np.uint8), np.zeros(16, np.uint8)))
+    # The eight bytes from each byte on, as one number.
+    words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+    at = starts * values.itemsize
+    low = words[at] & _LOW_BYTES.take(sizes, mode="clip")
+    # The last byte is left for the size and the kind.
+    high = words[at + 8] & _LOW_BYTES[:-1].take(sizes - 8, mode="clip")
+    high |= (np.minimum(sizes, 16).astype(np.uint64) << 1 | kinds) << 56
+    bits = len(starts).bit_length() + 1
+    slots = ((low * _ODD >> 29 ^ low ^ high) * _ODD >> 64 - bits).view(np.int64)
+    table = np.empty(1 << bits, np.int32)
+    table[slots] = own
+    others = table.take(slots)
+    return np.where((low.take(others) == low) & (high.take(others) == high) & (sizes < 16), others, own)
+
+
 def slices(text: str, starts: Array, ends: Array) -> list[str]:
     return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
@@ -73,6 +98,18 @@ class Strings:
         """These strings, where the indices rise."""
         return self if len(indices) == len(self) else Strings.of(self.pick(np.array(indices, np.int64)))
 
+    def between(self, first: int, last: int) -> "Strings":
+        bounds = self.bounds[first : last + 1]
+        return Strings(self.joined[bounds[0] : bounds[-1]], bounds - bounds[0] if first else bounds)
+
+    @classmethod
+    def end_to_end(cls, parts: Sequence["Strings"]) -> "Strings":
+        bounds = np.zeros(sum(map(len, parts)) + 1, np.int32)
+        at = 0
+        for part in parts:
+            np.add(part.bounds[1:], bounds[at], out=bounds[at + 1 : at + 1 + len(part)])
+            at += len(part)
+        return cls("".join(part.joined for part in parts), bounds)
+
     def __add__(self, other: "Strings") -> "Strings":
-        bounds = np.concatenate((self.bounds, other.bounds[1:] + self.bounds[-1]))
-        return Strings(self.joined + other.joined, bounds)
+        return Strings.end_to_end((self, other))

@@ -8,13 +8,14 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from tests.builders import assert_equals_encoding, library, token_sources
+from tests.builders import assert_equals_encoding, library
+from tests.core.same_traces import assert_same_trace
 from tests.needs import hub
-from tests.strategies import FRAGMENTS, documents, texts
+from tests.strategies import FRAGMENTS, documents, long_texts, texts
 from tokenloupe.config.find import bundled
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError, library_call
-from tokenloupe.pipeline import cuts, fates
+from tokenloupe.pipeline import cuts, tracing
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.options import Options
 from tokenloupe.pipeline.trace import NO_STEP, Fate
@@ -49,12 +50,6 @@ def check(loaded, tokenizer, text):
     return trace
 
 
-def assert_same_trace(one, other):
-    assert one.fates.tolist() == other.fates.tolist()
-    assert one.removed_by.tolist() == other.removed_by.tolist()
-    assert token_sources(one) == token_sources(other)
-
-
 @given(documents, texts)
 def test_results_equal_the_librarys(document, text):
     data = json.dumps(document).encode()
@@ -76,7 +71,7 @@ def test_pairs_and_windows_equal_the_librarys(document, first, second, special_t
 @given(documents, texts)
 def test_the_quick_path_equals_placing_every_piece(document, text):
     loaded = Loaded(json.dumps(document).encode())
-    with patch.object(fates, "offsets_in_doubt", return_value=True):
+    with patch.object(tracing, "offsets_in_doubt", return_value=True):
         careful = trace_text(loaded, text)
     assert_same_trace(trace_text(loaded, text), careful)
 
@@ -90,12 +85,14 @@ def test_the_followed_normalizer_gives_the_librarys_text(document, text):
     assert sorted(rewrites.text if rewrites else text) == sorted(loaded.bare.normalizer.normalize_str(text))
 
 
-@given(documents, st.lists(st.sampled_from([*FRAGMENTS, "a b", "c a", "c-"]), max_size=20).map("".join))
-def test_cutting_a_text_changes_nothing(document, text):
+@given(documents, st.lists(long_texts, min_size=1, max_size=3))
+def test_cutting_a_text_changes_nothing_whatever_was_traced_before(document, several):
     data = json.dumps(document).encode()
-    with patch.object(cuts, "PART_CHARACTERS", 1):
-        in_parts = check(Loaded(data), library(data), text)
-    assert_same_trace(in_parts, trace_text(Loaded(data), text))
+    loaded = Loaded(data)
+    for text in several:
+        with patch.object(cuts, "PART_CHARACTERS", 1):
+            in_parts = check(loaded, library(data), text)
+        assert_same_trace(in_parts, trace_text(loaded, text))
 
 
 @pytest.mark.parametrize("name", [*bundled(), *HUB_MODELS])
@@ -105,7 +102,7 @@ def test_real_tokenizers_on_a_long_awkward_text(name):
     fragments = [*FRAGMENTS, "the cat", "MKT", "A-B", "<nl>", "</s>", "שלום", "नमस्ते", "👩‍👩‍👧", "ｶﾞ"]
     text = "".join(np.random.default_rng(0).choice(fragments, 9000))
     in_parts = check(loaded, library(data), text)
-    with patch.object(cuts, "PART_CHARACTERS", len(text)):
+    with patch.object(cuts, "PART_CHARACTERS", len(text) + 1):
         assert_same_trace(in_parts, trace_text(loaded, text))
 
 

@@ -1,135 +1,218 @@
-"""Places where a long text can be cut without changing a single token.
+"""Places where a text can be cut without changing a single token.
 
-The library encodes a batch of short texts several times faster than one long one, and on all cores.
-A cut is made only where the config proves that both sides are processed apart anyway.
+A cut is made only where the config proves, stage by stage, that neither side can change what becomes of the other.
 """
 
-import re
-import string
+from dataclasses import dataclass
 
-from tokenloupe.config.description import AddedToken, Description
+import numpy as np
+
+from tokenloupe.arrays import Array
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import Step
-from tokenloupe.pipeline.normalizer_edits import LOCAL_NORMALIZERS
-from tokenloupe.text import alphabet, code_points, from_code_points
+from tokenloupe.errors import library_call
+from tokenloupe.pipeline import cut_rules
+from tokenloupe.pipeline.cut_rules import AddedTokens
+from tokenloupe.pipeline.neighbours import Edges, Neighbours, Question
+from tokenloupe.pipeline.normalizer_edits import COMPOSING, LOCAL_NORMALIZERS, step_normalizer
+from tokenloupe.pipeline.patterns import read_pattern
 
-PART_CHARACTERS = 4000
+PART_CHARACTERS = 2000
+"""A shorter text is not worth cutting."""
+NO_CUT, BETWEEN_PIECES, INSIDE_PIECE, RECORD_START = range(4)
+
 _MOST_ADDED_TOKENS = 300
-_WORD_CHARACTERS = string.ascii_letters + string.digits
-_SPACE_BETWEEN_WORDS = f"(?<=[{_WORD_CHARACTERS}]) (?=[{_WORD_CHARACTERS}])"
+_SPARSE = 30
+_NO_RECORDS = np.zeros(1, np.int64)
 
 
-def find_cuts(loaded: Loaded, text: str) -> list[int]:
-    if len(text) < 2 * PART_CHARACTERS or _may_shift(loaded, text):
-        return []
-    pattern = loaded.derived("cut pattern", lambda: _cut_pattern(loaded))
-    contents = {token.content for token in loaded.description.added if len(token.content) > 1}
-    cuts: list[int] = []
-    position = PART_CHARACTERS
-    while pattern and (match := pattern.search(text, position)):
-        cut = match.start()
-        if match.lastgroup != "added" or not _straddled(text, cut, contents):
-            cuts.append(cut)
-            position = cut + PART_CHARACTERS
-        else:
-            position = cut + 1
+@dataclass(frozen=True)
+class Cuts:
+    kinds: Array
+    """For the place before each character. Cuts inside a piece hold only if the model drops no character."""
+    shifted: bool = False
+    """Whether Precompiled may delete a first character, which moves all offsets after it."""
+
+
+def needs_lead(loaded: Loaded) -> bool:
+    """Whether the start of a text is special, so that what follows a cut must be given the character before it."""
+    description = loaded.description
+    splitters = description.stage("pre_tokenizer")
+    return (
+        any(step.kind == "Prepend" or step.settings.get("strip_left") for step in description.stage("normalizer"))
+        or any(step.settings.get("prepend_scheme") == "first" for step in splitters)
+        or any(step.kind == "Metaspace" and _prefix(step) and not step.settings["split"] for step in splitters[:1])
+    )
+
+
+def find_cuts(loaded: Loaded, neighbours: Neighbours, records: Array = _NO_RECORDS) -> Cuts:
+    """`records` are the starts of separate texts, the first at 0."""
+    description, size = loaded.description, len(neighbours.numbers)
+    kinds = np.zeros(size, np.uint8)
+    records = records[records < size]
+    shifting = records[:0]
+    # With both, offsets can overrun their piece, and the library then reports them relative to nothing.
+    if size > 1 and not (description.affixed and description.model.settings.get("byte_fallback")):
+        with library_call():
+            proof = _Proof(loaded, neighbours)
+            kinds[1:] = proof.kinds()
+        shifting = proof.shifting(records)
+        ends = np.append(records[1:], size)
+        for record in np.unique(np.searchsorted(records, shifting, "right") - 1).tolist():
+            kinds[records[record] : ends[record]] = NO_CUT
+    kinds[records] = RECORD_START
+    return Cuts(kinds, len(shifting) > 0)
+
+
+def cuts_within(loaded: Loaded, excerpt: str) -> Cuts:
+    """The cuts that hold whatever stands before and after an excerpt."""
+    cuts = find_cuts(loaded, Neighbours(excerpt))
+    # Each normalizer step can carry a neighbour's influence one character further.
+    reach = len(loaded.description.stage("normalizer")) + 1
+    cuts.kinds[:reach] = cuts.kinds[max(0, len(excerpt) - reach + 1) :] = NO_CUT
     return cuts
 
 
-def _may_shift(loaded: Loaded, text: str) -> bool:
-    """Whether Precompiled may delete a first character, which moves all offsets after it, cut or not."""
-    if not any(step.kind == "Precompiled" for step in loaded.description.stage("normalizer")):
-        return False
-    characters = from_code_points(alphabet(code_points(text))).replace(" ", "")
-    return not all(map(loaded.bare.normalizer.normalize_str, characters))
+class _Proof:
+    def __init__(self, loaded: Loaded, neighbours: Neighbours) -> None:
+        self._loaded, self._neighbours = loaded, neighbours
+        self._lead = needs_lead(loaded)
+        self._raw = self._edges = Edges(neighbours.characters, neighbours.characters)
+        self._added = loaded.derived("added token passes", lambda: _passes(loaded))
+        self._forbidden: list[Question] = []
+        self._unsettled: Array | None = None
+        """The characters of the text whose normal form may depend on their neighbours, or is empty."""
+        self._shifts = np.zeros(len(neighbours.characters), bool)
+        self._may_join = True
+
+    def kinds(self) -> Array:
+        kinds = np.zeros(len(self._neighbours.numbers) - 1, np.uint8)
+        if self._follow_normalizer():
+            kinds = self._neighbours.ask(self._kind_of_place())
+            if self._unsettled is not None:
+                kinds *= ~(self._unsettled[:-1] | self._unsettled[1:])
+        if np.count_nonzero(kinds) * _SPARSE < len(kinds):
+            kinds[self._before_added_tokens()] = BETWEEN_PIECES
+        return kinds
+
+    def shifting(self, records: Array) -> Array:
+        """Where Precompiled may delete the first character after a record's start or an added token."""
+        if not self._shifts.any():
+            return records[:0]
+        numbers = self._neighbours.numbers
+        found = np.flatnonzero(self._shifts.take(numbers))
+        if any(step.kind == "Precompiled" for step in self._loaded.description.stage("normalizer")[1:]):
+            return found
+        return found[np.isin(found, records) | self._added[0].ends_and_starts(self._raw)[0][numbers[found - 1]]]
+
+    def _follow_normalizer(self) -> bool:
+        """Whether anything can be proved of it."""
+        forms = list(self._neighbours.characters)
+        proven, prepended = True, False
+        for step in self._loaded.description.stage("normalizer"):
+            normalize = step_normalizer(self._loaded, step).normalize_str
+            if step.kind == "Prepend":
+                prepended = True
+                continue
+            if step.kind == "Strip":
+                spaces = self._edges.where(str.isspace)[0]
+                self._forbidden.append(lambda left, _, spaces=spaces: spaces[left])  # type: ignore[misc]
+                self._may_join = False
+                continue
+            if step.kind == "Precompiled":
+                self._shifts |= self._edges.where(lambda one, normalize=normalize: not normalize(one))[1]  # type: ignore[misc]
+            if step.kind in COMPOSING or step.kind == "BertNormalizer":
+                self._unsettle(cut_rules.in_one_grapheme(self._edges))
+            elif step.kind not in LOCAL_NORMALIZERS and len(step.settings["pattern"].get("String", "")) != 1:
+                if prepended or not (pattern := read_pattern(step.settings["pattern"])):
+                    proven = False
+                    continue
+                self._unsettle(cut_rules.in_one_match(pattern, self._edges))
+            forms = list(map(normalize, forms))
+            self._edges = Edges.of(forms)
+            if not all(forms):
+                self._mark(np.array([not form for form in forms]).take(self._neighbours.numbers))
+        return proven
+
+    def _unsettle(self, together: Question) -> None:
+        pairs = self._neighbours.ask(together)
+        if self._unsettled is not None:
+            pairs = pairs | self._unsettled[:-1] | self._unsettled[1:]
+        if pairs.any():
+            self._mark(np.append(pairs, False) | np.append(False, pairs))
+
+    def _mark(self, characters: Array) -> None:
+        self._unsettled = characters if self._unsettled is None else characters | self._unsettled
+
+    def _kind_of_place(self) -> Question:
+        loaded, edges = self._loaded, self._edges
+        ends, starts = np.zeros((2, len(edges.lasts)), bool)
+        for tokens, seen in zip(self._added, (self._raw, edges), strict=True):
+            self._forbidden.append(tokens.spans(seen))
+            ends, starts = np.array([ends, starts]) | tokens.ends_and_starts(seen)
+        steps = []
+        for step in loaded.description.stage("pre_tokenizer"):
+            prefix = _prefix(step)
+            unprefixed = edges.where(prefix.__contains__)[1] | (not prefix)
+            splitting, edges = cut_rules.splitting(loaded, step, edges)
+            steps.append((splitting, unprefixed))
+
+        def kind(left: Array, right: Array) -> Array:
+            # Of the places that no step has ruled out: those surely between pieces, and those not yet known to be.
+            between, undecided = cut_rules.never(left, right), cut_rules.always(left, right)
+            inside = undecided & self._may_join
+            for splitting, unprefixed in steps:
+                undecided &= ~splitting.spans(left, right) & (unprefixed[right] | self._lead)
+                splits = splitting.splits(left, right)
+                between |= undecided & splits
+                undecided &= ~splits
+                inside &= ~splitting.may_split(left, right)
+            inside &= undecided & ~ends[left] & ~starts[right]
+            if inside.any():
+                inside &= ~cut_rules.in_one_token(loaded, edges)(left, right)
+            kinds = between * np.uint8(BETWEEN_PIECES) + inside * np.uint8(INSIDE_PIECE)
+            for forbidden in self._forbidden:
+                kinds *= ~forbidden(left, right)
+            # After an added token the text starts anew, which one character of it would not show.
+            return kinds * ~ends[left] if self._lead else kinds
+
+        return kind
+
+    def _before_added_tokens(self) -> Array:
+        """The text on either side of one is processed apart, whatever the other stages are."""
+        numbers, places = self._neighbours.numbers, {one: at for at, one in enumerate(self._neighbours.characters)}
+        tokens = cut_rules.leading_added_tokens(self._loaded)
+        spelled = [[places[one] for one in token.content] for token in tokens if set(token.content) <= places.keys()]
+        found = np.zeros(len(numbers), bool)
+        if not spelled:
+            return found[1:]
+        alone = np.zeros(len(places), bool)
+        alone[[token[0] for token in spelled if len(token) == 1]] = True
+        found |= alone.take(numbers)
+        longer = [token for token in spelled if len(token) > 1][:_MOST_ADDED_TOKENS]
+        for first in {token[0] for token in longer}:
+            candidates = np.flatnonzero(numbers == first)
+            for token in (token for token in longer if token[0] == first):
+                starts = candidates[: np.searchsorted(candidates, len(numbers) - len(token), "right")]
+                for distance, number in enumerate(token[1:], 1):
+                    starts = starts[numbers[distance:].take(starts) == number]
+                found[starts] = True
+        return found[1:] & ~self._neighbours.ask(self._added[tokens[0].normalized].spans(self._raw))
 
 
-def _cut_pattern(loaded: Loaded) -> re.Pattern[str] | None:
-    description = loaded.description
-    if any(_keeps_first_space(step) for step in description.stage("post_processor")):
-        return None
-    if description.affixed and description.model.settings.get("byte_fallback"):
-        # Its offsets can overrun their piece, and the library then reports them relative to nothing.
-        return None
-    places = [_SPACE_BETWEEN_WORDS] if _splits_at_spaces(loaded) else []
-    if delimiter := _delimiter(description):
-        places.append(re.escape(delimiter))
-    if tokens := _self_contained_added_tokens(description):
-        places.append("(?P<added>" + "|".join(re.escape(token.content) for token in tokens) + ")")
-    return re.compile("|".join(places)) if places else None
-
-
-def _keeps_first_space(step: Step) -> bool:
-    """Such a post-processor trims a token at offset 0 differently, and each part would have one."""
-    return bool(step.settings.get("trim_offsets") and step.settings.get("add_prefix_space"))
-
-
-def _splits_at_spaces(loaded: Loaded) -> bool:
-    """Whether the first pre-tokenizer always starts a piece at a lone space between two ASCII words."""
-    description = loaded.description
-    first = _first_splitter(description)
-    if first is None:
-        return False
-    splits = (
-        first.kind in ("Whitespace", "WhitespaceSplit", "BertPreTokenizer")
-        or (first.kind == "ByteLevel" and first.settings["use_regex"])
-        or (first.kind == "Metaspace" and first.settings["split"])
-    )
-    local = all(
-        (step.kind in LOCAL_NORMALIZERS and step.kind != "ByteLevel")
-        or step.settings.get("pattern") == {"Regex": " {2,}"}
-        for step in description.stage("normalizer")
-    )
-    if not (splits and local):
-        return False
+def _passes(loaded: Loaded) -> tuple[AddedTokens, AddedTokens]:
+    """The tokens that are matched before the normalizer, and those after."""
+    raw = [token for token in loaded.description.added if not token.normalized]
+    later = [token for token in loaded.description.added if token.normalized]
     normalize = loaded.bare.normalizer.normalize_str if loaded.bare.normalizer else str
-    if normalize(f"{_WORD_CHARACTERS} a").lower() != f"{_WORD_CHARACTERS} a".lower():
-        return False
-    return not any(
-        " " in content or (token.rstrip and content[-1:] in _WORD_CHARACTERS)
-        for token in description.added
-        for content in (token.content, normalize(token.content) if token.normalized else token.content)
+    return (
+        AddedTokens(raw, [token.content for token in raw]),
+        AddedTokens(later, [normalize(token.content) for token in later]),
     )
 
 
-def _delimiter(description: Description) -> str | None:
-    """The character that the first pre-tokenizer splits on and removes, if nothing can hide it."""
-    first = _first_splitter(description)
-    if first is None or first.kind != "Split":
-        return None
-    delimiter = first.settings["pattern"].get("String", "")
-    if len(delimiter) != 1 or first.settings["behavior"] != "Removed" or first.settings["invert"]:
-        return None
-    replaced = [step.settings.get("pattern", {}).get("String", "") for step in description.stage("normalizer")]
-    if any(len(old) != 1 or old == delimiter for old in replaced):
-        return None
-    hidden = any(
-        delimiter in token.content or _looks_around(token) or (token.normalized and replaced)
-        for token in description.added
-    )
-    return None if hidden else delimiter
-
-
-def _self_contained_added_tokens(description: Description) -> list[AddedToken]:
-    """The added tokens of the first matching pass: the text on either side of one is processed apart."""
-    added = description.added
-    if len(added) > _MOST_ADDED_TOKENS or any(map(_looks_around, added)):
-        return []
-    raw = [token for token in added if not token.normalized]
-    return raw or ([] if description.stage("normalizer") else list(added))
-
-
-def _looks_around(token: AddedToken) -> bool:
-    return token.single_word or token.lstrip or token.rstrip
-
-
-def _first_splitter(description: Description) -> Step | None:
-    """The first pre-tokenizer, unless a later one treats the start of the text specially."""
-    steps = description.stage("pre_tokenizer")
-    if not steps or any(step.settings.get("prepend_scheme") == "first" for step in steps[1:]):
-        return None
-    return steps[0]
-
-
-def _straddled(text: str, cut: int, contents: set[str]) -> bool:
-    return any(text.find(content, max(0, cut - len(content) + 1), cut + len(content) - 1) >= 0 for content in contents)
+def _prefix(step: Step) -> str:
+    """If the step puts something in front of a piece, the first characters that make it not do so."""
+    if step.kind == "Metaspace" and step.settings["prepend_scheme"] != "never":
+        return " " + step.settings["replacement"]
+    return " " if step.settings.get("add_prefix_space") else ""

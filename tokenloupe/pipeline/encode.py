@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from tokenloupe import limits, workers
-from tokenloupe.arrays import coverage
+from tokenloupe.arrays import Array, coverage
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
-from tokenloupe.pipeline.columns import Encoded
 from tokenloupe.pipeline.fates import trace_own
+from tokenloupe.pipeline.frames import PostProcessed
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.post_processing import PostProcessingFailed, post_process
 from tokenloupe.pipeline.recovery import recovering
-from tokenloupe.pipeline.trace import Fate, Rewrites, Tokens, Trace, failed_whole
+from tokenloupe.pipeline.trace import Fate, Reported, Rewrites, Tokens, Trace, failed_whole
+from tokenloupe.pipeline.trimming import trimmed
 
 
 def encode(
@@ -34,32 +35,54 @@ def encode(
         lambda _: workers.run(trace_text, source, text, options, second, cancel=cancel),
         lambda _, reason: failed_whole(whole, reason),
     )
-    return trace
+    return replace(trace, basis=trace.basis and replace(trace.basis, made_with=(source.digest, options)))
 
 
 def trace_text(loaded: Loaded, text: str, options: Options = AS_IN_FILE, second: str | None = None) -> Trace:
-    trace, encoded = trace_own(loaded, text)
-    texts = [encoded]
+    trace, reported = trace_own(loaded, text)
+    texts = [reported]
     if second is not None:
-        other, encoded = trace_own(loaded, second)
+        other, reported = trace_own(loaded, second)
         trace = _join(trace, other)
-        texts.append(encoded)
+        texts.append(reported)
     return trace if trace.error else with_rows(loaded, trace, [text for text in texts if text], options)
 
 
-def with_rows(loaded: Loaded, trace: Trace, texts: list[Encoded], options: Options) -> Trace:
+def with_rows(loaded: Loaded, trace: Trace, texts: list[Reported], options: Options) -> Trace:
     """A trace of own tokens, after truncation, the post-processor and padding."""
+    offsets = None
+    if len(texts) == 1:
+        offsets = trimmed(
+            loaded.description, trace.tokens.spellings, texts[0].offsets, options.special_tokens, slice(1)
+        )
+        trace = replace(trace, basis=trace.basis and replace(trace.basis, trimmed=offsets))
     try:
-        processed = post_process(loaded, trace.tokens, texts, options)
+        processed = post_process(loaded, trace.tokens, texts, options, offsets)
     except PostProcessingFailed as failure:
-        return replace(trace, error=str(failure))
+        return replace(trace, error=str(failure), basis=None)
+    return with_processed(trace, processed, bool(options.truncation(loaded.description)))
 
-    cut = np.ones(len(trace.tokens), bool)
-    cut[processed.rows.own[processed.rows.own >= 0]] = False
-    if cut.any() and options.truncation(loaded.description):
-        truncated = coverage(trace.tokens.starts[cut], trace.tokens.ends[cut], len(trace.text))
-        trace.fates[truncated & (trace.fates < Fate.TRUNCATED)] = Fate.TRUNCATED
-    return replace(trace, rows=processed.rows, window=processed.window, windows=processed.windows)
+
+def with_processed(trace: Trace, processed: PostProcessed, truncates: bool) -> Trace:
+    fates = _truncated(trace, processed.rows.own) if truncates else trace.fates
+    return replace(trace, fates=fates, rows=processed.rows, window=processed.window, windows=processed.windows)
+
+
+def _truncated(trace: Trace, own: Array) -> Array:
+    """The fates when only these tokens are kept."""
+    tokens, kept = trace.tokens, own[own >= 0]
+    cut = np.ones(len(tokens), bool)
+    cut[kept] = False
+    if not cut.any():
+        return trace.fates
+    # Outside the kept tokens' extent, a character that has a token has a cut one.
+    fates = np.maximum(trace.fates, np.full_like(trace.fates, Fate.TRUNCATED))
+    if len(kept):
+        start, end = tokens.starts[kept].min(), tokens.ends[kept].max()
+        near = np.flatnonzero(cut & (tokens.starts < end) & (tokens.ends > start))
+        starts, ends = (np.clip(column[near], start, end) - start for column in (tokens.starts, tokens.ends))
+        np.copyto(fates[start:end], trace.fates[start:end], where=~coverage(starts, ends, end - start))
+    return fates
 
 
 def _join(first: Trace, second: Trace) -> Trace:

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from tokenizers import PreTokenizedString, pre_tokenizers
+from tokenizers import PreTokenizedString, normalizers, pre_tokenizers
 
 from tokenloupe.arrays import Array
 from tokenloupe.config.assembly import assemble
@@ -18,8 +18,8 @@ from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import Step
 from tokenloupe.text import alphabet, continues_grapheme, from_code_points
 
-_COMPOSING = frozenset({"NFC", "NFKC", "NFD", "NFKD", "Precompiled"})
-LOCAL_NORMALIZERS = _COMPOSING | {"Lowercase", "StripAccents", "Nmt", "BertNormalizer", "ByteLevel"}
+COMPOSING = frozenset({"NFC", "NFKC", "NFD", "NFKD", "Precompiled"})
+LOCAL_NORMALIZERS = COMPOSING | {"Lowercase", "StripAccents", "Nmt", "BertNormalizer", "ByteLevel"}
 """Those that look no further than one grapheme."""
 
 Normalize = Callable[[str], str]
@@ -39,13 +39,16 @@ class Edits:
     inserted: str = ""
 
 
+def step_normalizer(loaded: Loaded, step: Step) -> normalizers.Normalizer:
+    return loaded.derived(step.pointer, lambda: assemble(normalizer=step.settings).normalizer)
+
+
 def find_edits(loaded: Loaded, step: Step, codes: Array, gaps: Array) -> Edits:
     """`codes` are the gaps between added tokens end to end, and `gaps` their bounds."""
-    normalizer = loaded.derived(step.pointer, lambda: assemble(normalizer=step.settings).normalizer)
-    normalize: Normalize = cache(normalizer.normalize_str)
+    normalize: Normalize = cache(step_normalizer(loaded, step).normalize_str)
     if step.kind in LOCAL_NORMALIZERS or len(step.settings.get("pattern", {}).get("String", "")) == 1:
         edits = _by_character(codes, normalize)
-        if step.kind in _COMPOSING:
+        if step.kind in COMPOSING:
             edits.folds = list(_compositions(codes, gaps, normalize))
         return edits
 

@@ -37,6 +37,8 @@ class Normalized:
         self.removed_by = np.full(len(text), NO_STEP, np.int16)
         self.rewritten_by = np.full(len(text), NO_STEP, np.int16)
         self.rewrites: Rewrites | None = None
+        """Also where no step changed anything."""
+        self.changed = False
         self._added = added
         # Where the characters that the library attributes to a position truly start and end.
         self._true_starts: Array | None = None
@@ -62,8 +64,8 @@ class Normalized:
             current = self._apply(index, current, edits, bounds if step.kind == "Precompiled" else None)
         self.codes = current.codes
         """The normalized text, without the added tokens."""
-        if current is not original:
-            self.rewrites = Rewrites(from_code_points(current.codes), np.maximum.accumulate(current.starts))
+        self.changed = current is not original
+        self.rewrites = Rewrites(from_code_points(current.codes), np.maximum.accumulate(current.starts))
         self._folds = current if np.any(current.ends - current.starts > 1) else None
 
     def true_spans(self, starts: Array, ends: Array) -> tuple[Array, Array]:

@@ -12,6 +12,7 @@ from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.columns import Encoded
 from tokenloupe.pipeline.pieces import NOT_ADDED, Pieces, character_offsets
 from tokenloupe.pipeline.placing import Span, place
+from tokenloupe.pipeline.spelling import byte_tokens
 from tokenloupe.pipeline.trace import Tokens
 from tokenloupe.text import alphabet, from_code_points
 
@@ -47,13 +48,15 @@ def offsets_in_doubt(loaded: Loaded, encoded: Encoded, normalized: Array) -> boo
         return model["byte_fallback"] and any(encoded.spellings[at][:3] == "<0x" for at in np.flatnonzero(wide))
     if model["type"] != "BPE":
         return False
-    if model["byte_fallback"] and (description.affixed or description.unknown_id in encoded.ids):
+    if model["byte_fallback"] and description.affixed:
         return True
-    return model["unk_token"] is None and not _all_known(loaded, normalized)
+    # Byte tokens overtake an unknown one, but not one that was typed.
+    at_risk = model["unk_token"] is None or (model["byte_fallback"] and description.unknown_id in encoded.ids)
+    return at_risk and not _all_known(loaded, normalized)
 
 
 def _all_known(loaded: Loaded, normalized: Array) -> bool:
-    """Whether every character that can reach the model is in its vocabulary, in every position."""
+    """Whether every character that can reach the model is in its vocabulary, in every position, or has bytes."""
     characters = set(from_code_points(alphabet(normalized)))
     for step in loaded.description.stage("pre_tokenizer"):
         if step.kind == "Metaspace":
@@ -64,8 +67,12 @@ def _all_known(loaded: Loaded, normalized: Array) -> bool:
         elif step.kind in ("Whitespace", "WhitespaceSplit", "BertPreTokenizer"):
             characters -= set(" \t\r\n")
     model = loaded.description.model.settings
+
+    def known(spelling: str) -> bool:
+        return loaded.bare.model.token_to_id(spelling) is not None
+
     return all(
-        loaded.bare.model.token_to_id(prefix + character + suffix) is not None
+        known(prefix + character + suffix) or (model["byte_fallback"] and all(map(known, byte_tokens(character))))
         for character in characters
         for prefix in {"", model["continuing_subword_prefix"] or ""}
         for suffix in {"", model["end_of_word_suffix"] or ""}

@@ -1,20 +1,21 @@
 """Truncation, the post-processor and padding: from a text's own tokens to what the library returns."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer, processors
 
 from tokenloupe.arrays import Array, Strings
 from tokenloupe.config.assembly import assemble
-from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import as_sequence
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.columns import Encoded, integers, offsets_of
 from tokenloupe.pipeline.failures import explain_failure, explain_truncation_failure, oversize_problem
+from tokenloupe.pipeline.frames import Frame, PostProcessed, framed, rows_between
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
-from tokenloupe.pipeline.trace import Rows, Tokens
+from tokenloupe.pipeline.trace import Reported, Rows, Tokens
+from tokenloupe.pipeline.trimming import trimmed
 
 _STAND_IN_MODEL = {"type": "BPE", "vocab": {"a": 0, "b": 1}, "merges": []}
 
@@ -23,59 +24,88 @@ class PostProcessingFailed(Exception):
     """The text has its tokens, but the library cannot post-process them. The message says why."""
 
 
-@dataclass(frozen=True)
-class PostProcessed:
-    rows: Rows
-    window: int = 0
-    windows: int = 1
-
-
-def post_process(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Options) -> PostProcessed:
-    """`texts` holds one encoded text or a pair, and `tokens` their tokens end to end."""
-    if len(texts) == 1 and _changes_nothing(loaded.description, options):
-        zeros = np.zeros(len(tokens), np.uint8)
-        own = np.arange(len(tokens), dtype=np.int32)
-        offsets, word_ids = texts[0].offsets, texts[0].word_ids
-        return PostProcessed(Rows(tokens.ids, tokens.spellings, offsets, zeros, zeros, zeros + 1, own, word_ids))
-
+def post_process(
+    loaded: Loaded, tokens: Tokens, texts: list[Reported], options: Options, offsets: Array | None = None
+) -> PostProcessed:
+    """`texts` holds one text or a pair, and `tokens` their tokens end to end. `offsets` are one text's, trimmed."""
     description = loaded.description
     truncation = options.truncation(description)
     try:
-        return _post_process(loaded, tokens, texts, options)
+        frame = None if offsets is None else find_frame(loaded, options)
+        if frame and offsets is not None and (rows := framed(description, options, frame, tokens, texts[0], offsets)):
+            return rows
+        return _by_stand_ins(loaded, tokens, texts, options)
     except LibraryError as error:
         reason = truncation and explain_truncation_failure(truncation, error)
         raise PostProcessingFailed(reason or explain_failure(description, error, "post-processing")) from None
 
 
-def _post_process(loaded: Loaded, tokens: Tokens, texts: list[Encoded], options: Options) -> PostProcessed:
+def find_frame(loaded: Loaded, options: Options) -> Frame | None:
+    """None unless the post-processor keeps a single text once, in one run."""
+
+    def build() -> Frame | None:
+        processor = make_post_processor(loaded, Options(max_length=0, pad_to=0))
+        with library_call():
+            final = processor.post_process(*_stand_ins([2]), add_special_tokens=options.special_tokens)
+            room_taken = processor.num_special_tokens_to_add(False) if options.special_tokens else 0
+        rows = _rows_of(final, 2)
+        kept = np.flatnonzero(rows.own >= 0)
+        if rows.own[kept].tolist() != [0, 1] or len(final.tokens) != len(final):
+            return None
+        before, after = rows_between(rows, 0, kept[0]), rows_between(rows, kept[1] + 1, len(rows))
+        return Frame(before, after, int(rows.type_ids[kept[0]]), room_taken)
+
+    # The library checks the settings for truncation and padding when it is given them.
+    make_post_processor(loaded, options)
+    return loaded.derived(("frame", options.special_tokens), build)
+
+
+def _by_stand_ins(loaded: Loaded, tokens: Tokens, texts: list[Reported], options: Options) -> PostProcessed:
+    """The library lays out as many stand-in tokens, and the text's own take their places."""
     description = loaded.description
     processor = make_post_processor(loaded, options)
     with library_call():
         room_taken = processor.num_special_tokens_to_add(len(texts) > 1) if options.special_tokens else 0
-    counts = [len(text.ids) for text in texts]
+    counts = [len(text.word_ids) for text in texts]
     if problem := oversize_problem(options.truncation(description), options.padding(description), counts, room_taken):
         raise PostProcessingFailed(problem)
-    encodings = [texts[0].merged(), *(_as_second(text.merged()) for text in texts[1:])]
-    windows = _windows(processor, encodings, options)
+    with library_call():
+        final = processor.post_process(*_stand_ins(counts), add_special_tokens=options.special_tokens)
+    windows = [final, *final.overflowing]
     window = min(options.window, len(windows) - 1)
-    final = windows[window]
+    rows = _rows_of(windows[window], counts[0])
+
+    kept = np.flatnonzero(rows.own >= 0)
+    own = rows.own[kept]
+    spellings = np.array(list(rows.spellings), object)
+    spellings[kept] = own_spellings = tokens.spellings.pick(own)
+    offsets = np.concatenate([text.offsets for text in texts])[own]
+    firsts = (np.diff(own, prepend=-2) != 1) | (own == counts[0])
+    rows.offsets[kept] = trimmed(description, Strings.of(own_spellings), offsets, options.special_tokens, firsts)
+    rows.ids[kept] = tokens.ids[own]
+    rows.word_ids[kept] = np.concatenate([text.word_ids for text in texts])[own]
+    return PostProcessed(replace(rows, spellings=Strings.of(spellings.tolist())), window, len(windows))
+
+
+def _stand_ins(counts: list[int]) -> list[Encoding]:
+    """Tokens whose ids tell their text, and whose offsets their place in it."""
+    counter = assemble(_STAND_IN_MODEL)
+    first, *second = (counter.encode(letter * count) for letter, count in zip("ab", counts, strict=False))
+    # As `encode` does before any post-processor runs.
+    return [first, *map(processors.TemplateProcessing(single="$A:1").process, second)]
+
+
+def _rows_of(final: Encoding, first_count: int) -> Rows:
+    """Of post-processed stand-ins."""
     inserted = integers(final.special_tokens_mask).astype(np.uint8)
-    kept = inserted == 0
-    own = np.full(len(final), -1, np.int32)
-    if len(texts) == 1 and len(windows) == 1 and np.count_nonzero(kept) == len(tokens):
-        own[kept] = np.arange(len(tokens))
-    else:
-        own[kept] = _kept_tokens(processor, counts, options, window)[kept]
-    offsets = offsets_of(final)
-    offsets[kept] += np.concatenate([text.shifts for text in texts])[own[kept], None]
+    ids, offsets = integers(final.ids), offsets_of(final)
+    own = np.where(inserted, -1, offsets[:, 0] + first_count * (ids == 1)).astype(np.int32)
     # A template can list more ids than tokens, and the library passes that on.
     spellings = final.tokens
     spellings += [""] * (len(final) - len(spellings))
     attention = integers(final.attention_mask).astype(np.uint8)
-    word_ids = np.concatenate([*(text.word_ids for text in texts), np.array([-1], np.int32)])[own]
-    ids, type_ids = integers(final.ids), integers(final.type_ids)
-    rows = Rows(ids, Strings.of(spellings), offsets, type_ids, inserted, attention, own, word_ids)
-    return PostProcessed(rows, window, len(windows))
+    type_ids, word_ids = integers(final.type_ids), np.full(len(final), -1, np.int32)
+    return Rows(ids, Strings.of(spellings), offsets, type_ids, inserted, attention, own, word_ids)
 
 
 def post_processing_problem(loaded: Loaded, count: int, options: Options = AS_IN_FILE) -> str | None:
@@ -83,7 +113,7 @@ def post_processing_problem(loaded: Loaded, count: int, options: Options = AS_IN
     stand_in = Encoded(assemble(_STAND_IN_MODEL), "a" * count, [])
     tokens = Tokens(stand_in.ids, Strings.of(stand_in.spellings), *stand_in.offsets.T)
     try:
-        post_process(loaded, tokens, [stand_in], options)
+        post_process(loaded, tokens, [stand_in.reported()], options)
     except PostProcessingFailed as failure:
         return str(failure)
     return None
@@ -99,28 +129,3 @@ def make_post_processor(loaded: Loaded, options: Options) -> Tokenizer:
             post_processor=as_sequence(description.stage("post_processor")),
             padding=options.padding(description),
         )
-
-
-def _changes_nothing(description: Description, options: Options) -> bool:
-    return not (options.truncation(description) or options.padding(description)) and all(
-        step.kind == "ByteLevel" and not step.settings["trim_offsets"] for step in description.stage("post_processor")
-    )
-
-
-def _as_second(encoding: Encoding) -> Encoding:
-    """Give an encoding type id 1, as `encode` does for the second text before any post-processor runs."""
-    return processors.TemplateProcessing(single="$A:1").process(encoding)
-
-
-def _windows(processor: Tokenizer, encodings: list[Encoding], options: Options) -> list[Encoding]:
-    with library_call():
-        final = processor.post_process(*encodings, add_special_tokens=options.special_tokens)
-    return [final, *final.overflowing]
-
-
-def _kept_tokens(processor: Tokenizer, counts: list[int], options: Options, window: int) -> Array:
-    """Which own token each row is, learned by post-processing stand-ins whose offsets are their indices."""
-    counter = assemble(_STAND_IN_MODEL)
-    stand_ins = [counter.encode(letter * count) for letter, count in zip("ab", counts, strict=False)]
-    final = _windows(processor, stand_ins, options)[window]
-    return offsets_of(final)[:, 0] + counts[0] * (integers(final.ids) == 1)

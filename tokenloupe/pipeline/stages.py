@@ -8,9 +8,9 @@ from operator import attrgetter
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import STAGE_TITLES, Stage, Step
 from tokenloupe.config.wording import ABSENT, what_it_does
-from tokenloupe.pipeline.fates import normalize
 from tokenloupe.pipeline.pieces import NOT_ADDED, Depth, character_offsets, find_pieces
 from tokenloupe.pipeline.trace import Fate
+from tokenloupe.pipeline.tracing import normalize
 from tokenloupe.text import counted
 
 _LISTED_ADDED_TOKENS = 8

@@ -1,5 +1,6 @@
 """What a tokenizer made of a text, as plain data."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -63,6 +64,45 @@ class Rows:
 
 
 @dataclass(frozen=True)
+class Reported:
+    """What the library says of each of a text's own tokens, before the post-processor."""
+
+    offsets: Array
+    word_ids: Array
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What an edit needs of the trace before it, beyond what that shows."""
+
+    made_with: Hashable
+    """The tokenizer's digest and the options, once `encode` has returned it."""
+    regular: bool
+    """Whether the model took every character in its turn, without which only cuts between pieces hold."""
+    fates: Array
+    """Before truncation."""
+    reported: Reported
+    trimmed: Array
+    """The reported offsets after the post-processor, as if nothing were truncated."""
+
+
+@dataclass(frozen=True)
+class Replaced:
+    """How a trace differs from the one before an edit: `start:old_end` of that became `start:end` of this.
+
+    What follows has only moved, except that truncation may reach further or less far.
+    """
+
+    start: int
+    old_end: int
+    end: int
+    first_token: int
+    old_end_token: int
+    end_token: int
+    """Likewise, in `Trace.tokens`."""
+
+
+@dataclass(frozen=True)
 class Rewrites:
     """The text after normalization, and for each of its characters where its source starts."""
 
@@ -96,6 +136,10 @@ class Trace:
     """Whether the failure could not be laid on any part of the text."""
     words: Array | None = None
     """For pre-split words, the start and end of each. The space between two has the fate TOKEN, but no token."""
+    basis: Basis | None = None
+    """None where an edit must be traced from scratch."""
+    replaced: Replaced | None = None
+    """Set by `encode_edited`, unless it traced from scratch."""
 
     @cached_property
     def fate_counts(self) -> dict[Fate, int]:

@@ -8,7 +8,7 @@ import numpy as np
 from tokenloupe import limits
 from tokenloupe.analysis.corpus.length_rules import LengthRules, length_rules_of
 from tokenloupe.analysis.corpus.lookup import lookup_table
-from tokenloupe.analysis.corpus.slabs import CannotBeCut, slabs_of, uses_of
+from tokenloupe.analysis.corpus.slabs import CannotBeCut, slabs_of, trace_slab, uses_of
 from tokenloupe.arrays import Array, Strings, coverage, run_bounds
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError
@@ -111,7 +111,7 @@ def _in_slabs(loaded: Loaded, record: Strings, length_rules: LengthRules) -> Cou
         if surplus >= slab.ids.total():
             np.maximum(slab.fates, Fate.TRUNCATED.value, out=slab.fates)
         else:
-            trace = trace_own(loaded, text[slab.start : slab.end])[0]
+            trace = trace_slab(loaded, text, slab.start, slab.end)
             cut = slice(surplus) if length_rules.cuts_left else slice(-surplus, None)
             slab.fates[_truncated(trace, cut)] = Fate.TRUNCATED
         surplus -= slab.ids.total()

@@ -10,30 +10,18 @@ import numpy as np
 from tokenloupe.analysis.corpus.length_rules import LengthRules
 from tokenloupe.arrays import Array, Strings, bounds_of, run_bounds
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.steps import Step
 from tokenloupe.config.vocabulary import model_entries
+from tokenloupe.pipeline.cut_rules import splits_by_class
 from tokenloupe.pipeline.fates import trace_records
 from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import code_points
 
-_BY_CHARACTER_CLASS = (
-    "Whitespace",
-    "WhitespaceSplit",
-    "BertPreTokenizer",
-    "CharDelimiterSplit",
-    "Digits",
-    "Punctuation",
-)
 _ASCII = "".join(map(chr, range(128)))
 _SLAB = 1 << 18
 
 
 def lookup_table(loaded: Loaded) -> "LookupTable | None":
     return loaded.derived("lookup table", lambda: LookupTable(loaded) if _is_per_character(loaded) else None)
-
-
-def _splits_by_class(step: Step) -> bool:
-    return step.kind in _BY_CHARACTER_CLASS or len(step.settings.get("pattern", {}).get("String", "")) == 1
 
 
 def _is_per_character(loaded: Loaded) -> bool:
@@ -47,7 +35,7 @@ def _is_per_character(loaded: Loaded) -> bool:
         return description.unknown_in_model and not (splitters or model["byte_fallback"])
     return (
         model["type"] == "BPE"
-        and all(map(_splits_by_class, splitters))
+        and all(map(splits_by_class, splitters))
         and (description.unknown_in_model or description.unknown_token is None)
         and not (loaded.document["model"]["merges"] or description.affixed)
         and not (model["ignore_merges"] or model["byte_fallback"] or model["fuse_unk"])

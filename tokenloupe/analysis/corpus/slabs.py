@@ -1,7 +1,7 @@
 """A record too long for one library call, in slabs whose tokens are exactly those of the whole."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,12 +11,14 @@ from tokenloupe.analysis.corpus import seams
 from tokenloupe.arrays import Array
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import Refusal
-from tokenloupe.pipeline.cuts import find_cuts
+from tokenloupe.inputs.records import without_surrogates
+from tokenloupe.pipeline.cuts import BETWEEN_PIECES, cuts_within, needs_lead
 from tokenloupe.pipeline.fates import trace_own
 from tokenloupe.pipeline.trace import Trace
 
 SLAB_CHARACTERS = 500_000
 _TRIES_IN_SLAB = 10
+_FIRST_LOOK, _LONGEST_LOOK, _OVERLAP = 2_000, 1_000_000, 200
 
 
 class CannotBeCut(Refusal):
@@ -58,10 +60,20 @@ def slabs_of(loaded: Loaded, text: str) -> list[Slab]:
 
 def _proven_bounds(loaded: Loaded, text: str) -> list[int]:
     """Of stretches that the config treats apart. One is longer than a slab only where it has no place to cut."""
-    bounds = [0]
-    for cut, following in pairwise([*find_cuts(loaded, text), len(text)]):
-        if following - bounds[-1] > SLAB_CHARACTERS:
-            bounds.append(cut)
+    bounds, place = [0], SLAB_CHARACTERS
+    # A lead that the model fails on by itself would fail the record.
+    if needs_lead(loaded) and (loaded.undetermined or not loaded.description.unknown_in_model):
+        place = len(text)
+    width = _FIRST_LOOK
+    while place < len(text):
+        start = max(0, place - _OVERLAP)
+        excerpt = text[start : place + width]
+        kinds = cuts_within(loaded, without_surrogates(excerpt)).kinds[place - start :]
+        if len(found := np.flatnonzero(kinds == BETWEEN_PIECES)):
+            bounds.append(place + int(found[0]))
+            place, width = bounds[-1] + SLAB_CHARACTERS, _FIRST_LOOK
+        else:
+            place, width = place + width - _OVERLAP, min(2 * width, _LONGEST_LOOK)
     return [*bounds, len(text)]
 
 
@@ -80,10 +92,20 @@ def _check_length(characters: int) -> None:
         raise CannotBeCut(limits.record_cannot_be_cut(characters))
 
 
+def trace_slab(loaded: Loaded, text: str, start: int, end: int) -> Trace:
+    """Only its fates, ids and positions."""
+    if not (start and needs_lead(loaded)):
+        return trace_own(loaded, text[start:end])[0]
+    trace = trace_own(loaded, text[start - 1 : end])[0]
+    tokens, own = trace.tokens, trace.tokens.starts > 0
+    tokens = replace(tokens, ids=tokens.ids[own], starts=tokens.starts[own] - 1, ends=tokens.ends[own] - 1)
+    return replace(trace, fates=trace.fates[1:], tokens=tokens)
+
+
 def _traced(loaded: Loaded, text: str, start: int, end: int) -> Slab:
     # The deadline is for one slab.
     workers.report(start)
-    trace = trace_own(loaded, text[start:end])[0]
+    trace = trace_slab(loaded, text, start, end)
     first, last = trace.tokens.ids[:1].tolist(), trace.tokens.ids[-1:].tolist()
     return Slab(start, end, trace.fates, uses_of(trace), first, last, trace.error, trace.gave_up)
 

@@ -1,0 +1,129 @@
+"""Cutting a text, and tracing each distinct stretch once."""
+
+import json
+from collections import Counter
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given, reject
+from hypothesis import strategies as st
+
+from tests.builders import added, assert_equals_encoding, bpe, library, load, wordlevel
+from tests.core.same_traces import assert_same_trace
+from tests.strategies import BYTE_TOKENS, SHAPES, documents, long_texts, split, with_shape
+from tokenloupe.analysis.corpus.counting import count_batch
+from tokenloupe.arrays import Strings, alike, bounds_of, lengths_of
+from tokenloupe.config.find import bundled
+from tokenloupe.config.loaded import Loaded
+from tokenloupe.config.vocabulary import BYTE_CHARACTERS
+from tokenloupe.errors import Refusal
+from tokenloupe.pipeline import cuts, memory, stretches, tracing
+from tokenloupe.pipeline.encode import trace_text
+from tokenloupe.text import code_points
+
+MODEL = bpe(
+    ["<unk>", "▁", *BYTE_CHARACTERS.values(), *BYTE_TOKENS, "th", "the", "at", "▁c"],
+    [["t", "h"], ["th", "e"], ["a", "t"], ["▁", "c"]],
+    unk_token="<unk>",
+    byte_fallback=True,
+)
+PROSE = "the cat sat on 12 <unk> mats,\nthe 日本 café too. " * 400
+
+
+def shaped(name):
+    return json.dumps(with_shape({"model": MODEL, "added_tokens": [added("<unk>")]}, SHAPES[name])).encode()
+
+
+def given_to_library(loaded, text):
+    """The trace, and how many characters had to be traced for it."""
+    with patch.object(stretches, "trace_each", wraps=stretches.trace_each) as spy:
+        trace = trace_text(loaded, text)
+    return trace, sum(len(call.args[1].joined) for call in spy.call_args_list)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_each_stretch_is_traced_once_and_a_typed_unknown_token_is_no_obstacle(name):
+    loaded = Loaded(shaped(name))
+    with patch.object(tracing, "place_pieces", side_effect=AssertionError):
+        trace, first_time = given_to_library(loaded, PROSE)
+    assert_equals_encoding(trace.rows, library(shaped(name)).encode(PROSE))
+    assert 0 < first_time < 150
+    assert given_to_library(loaded, PROSE)[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"), [("protein", "MKT*"), ("nucleotide", "ACgtG"), ("otsl", "<fcel><nl>"), ("grascii", "A-X-")]
+)
+def test_the_bundled_tokenizers_cut_their_own_kind_of_text(name, unit):
+    data, text = bundled()[name].data, unit * 1000
+    trace, traced = given_to_library(Loaded(data), text)
+    assert_equals_encoding(trace.rows, library(data).encode(text))
+    assert traced < 30
+
+
+def test_long_stretches_are_not_remembered_and_a_full_memory_starts_again(monkeypatch):
+    loaded, word = Loaded(shaped("GPT-2")), " " + "the" * 100
+    trace_text(loaded, PROSE + word)
+    assert len(word) <= given_to_library(loaded, PROSE + word)[1] < len(word) + 5
+    monkeypatch.setattr(memory, "_MOST_BYTES", 0)
+    trace_text(loaded, PROSE)
+    assert given_to_library(loaded, PROSE)[1] > 0
+
+
+def test_dropout_draws_anew_for_each_occurrence():
+    loaded = load(bpe("a b ab", ["a b"], dropout=0.5), pre_tokenizer={"type": "Whitespace"})
+    counts = count_batch(loaded, Strings.of(["ab"] * 2000))
+    assert set(counts.tokens.tolist()) == {1, 2}
+
+
+@given(documents, st.lists(long_texts | st.just(""), min_size=2, max_size=4))
+def test_records_count_in_stretches_as_they_do_whole(document, records):
+    loaded, batch = Loaded(json.dumps(document).encode()), Strings.of(records)
+    whole = count_batch(loaded, batch, use_table=False)
+    with patch.object(cuts, "PART_CHARACTERS", 1):
+        cut = count_batch(loaded, batch, use_table=False)
+    assert (cut.tokens.tolist(), cut.fates.tolist()) == (whole.tokens.tolist(), whole.fates.tolist())
+    assert (Counter(cut.ids), cut.errors, cut.strings) == (whole.ids, whole.errors, whole.strings)
+
+
+atoms = st.sampled_from(["a", "b", " ", "[ab]", "[^a]", r"\s", r"\S", ".", "(?i:s)", "(?i:st)", "$", r"\z", "^", r"\b"])
+regexes = st.recursive(
+    atoms,
+    lambda inner: (
+        st.lists(inner, min_size=2, max_size=3).map("".join)
+        | st.lists(inner, min_size=2, max_size=3).map("|".join)
+        | st.builds("{}{})".format, st.sampled_from(["(", "(?:", "(?>", "(?=", "(?!"]), inner)
+        | st.builds(
+            "(?:b|{}){}".format, inner, st.sampled_from(["?", "*", "+", "+?", "??", "?+", "++", "{2}", "{1,2}", "{2}?"])
+        )
+    ),
+    max_leaves=6,
+)
+
+
+@given(
+    regexes,
+    st.sampled_from(["Isolated", "Removed", "MergedWithNext", "MergedWithPrevious", "Contiguous"]),
+    st.booleans(),
+    st.booleans(),
+    st.text("aab \nstﬆ", min_size=10, max_size=40),
+)
+def test_any_regex_splits_a_cut_text_as_it_does_the_whole(regex, behavior, invert, letters, text):
+    model = bpe("? a b s t ab", ["a b"], unk_token="?") if letters else wordlevel("? a b ab")
+    try:
+        loaded = load(model, pre_tokenizer=split(regex, behavior, invert))
+    except Refusal:
+        reject()
+    with patch.object(cuts, "PART_CHARACTERS", 1):
+        in_parts = trace_text(loaded, text)
+    assert_same_trace(in_parts, trace_text(loaded, text))
+
+
+@given(st.lists(st.tuples(st.text("a\0", min_size=1, max_size=18), st.booleans()), min_size=1), st.sampled_from("BHI"))
+def test_only_equal_slices_are_alike(items, width):
+    words, kinds = zip(*items, strict=True)
+    lengths = lengths_of(words)
+    others = alike(code_points("".join(words)).astype(width), bounds_of(lengths)[:-1], lengths, np.array(kinds))
+    assert [items[other] for other in others] == items
+    assert others[others].tolist() == others.tolist()
