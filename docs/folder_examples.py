@@ -4,6 +4,7 @@ import json
 import textwrap
 from typing import Any
 
+from docs.chat_examples import CHAT_EXAMPLES
 from tests.builders import BYTE_LEVEL, added, bpe, wordpiece
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 
@@ -51,6 +52,7 @@ FOLDER_EXAMPLES: dict[str, dict[str, Any]] = {
     },
     "special-id-differs": {_CONFIG: {"pad_token": "?"}, "config.json": {"pad_token_id": 1}},
     "max-length-too-long": {_CONFIG: {"model_max_length": 1024}, "config.json": {"max_position_embeddings": 512}},
+    **CHAT_EXAMPLES,
 }
 
 

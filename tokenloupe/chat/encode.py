@@ -60,8 +60,10 @@ def trace_conversation(
         else control_ids(description, [chat_options.template])
     )
     control = control_tokens(description, trace, ids)
-    starts, ends = _without_stripped_space(trace, control)
-    token_owners = _token_owners(owners, starts, ends)
+    token_owners = _token_owners(owners, *_without_stripped_space(trace, control))
+    offsets = (
+        library_offsets(trace) if renderer.trained_from == "template" else (trace.tokens.starts, trace.tokens.ends)
+    )
     flags = [*_smuggled(conversation, trace, control, token_owners), *flags, *doubled_tokens(description, trace)]
     return ChatTrace(
         trace,
@@ -69,9 +71,7 @@ def trace_conversation(
         owners,
         token_owners,
         control,
-        overlapping(
-            *(library_offsets(trace) if renderer.trained_from == "template" else (starts, ends)), as_spans(trained)
-        ),
+        overlapping(*offsets, as_spans(trained)),
         renderer.trained_from,
         tuple(flags),
         chat_options.chosen_name(description.facts, has_tools),

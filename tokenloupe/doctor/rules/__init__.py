@@ -3,6 +3,7 @@
 from tokenloupe.doctor.findings import Rule
 from tokenloupe.doctor.rules import (
     added_tokens,
+    chat_templates,
     conventions,
     failures,
     folder_model,
@@ -35,6 +36,7 @@ RULES = {
         folder_tokens,
         folder_vocabularies,
         folder_model,
+        chat_templates,
     )
     for rule in vars(family).values()
     if isinstance(rule, Rule)

@@ -102,15 +102,18 @@ def start_and_end_swapped(examined: Examined) -> Iterator[Finding]:
 @rule("Start and end tokens, if there are any, are inserted")
 def special_tokens_never_added(examined: Examined) -> Iterator[Finding]:
     """Tokens named like a start and an end do nothing unless a post-processor inserts them. That is right if the
-    calling code adds them itself. The fix puts them around every text."""
+    calling code adds them itself, as a chat template may. The fix puts them around every text. A model with a chat
+    template is not offered it, since a rendered conversation would then get them twice, or end before the answer."""
     if any(step.kind != "ByteLevel" for step in examined.description.stage("post_processor")):
         return
     contents = [token.content for token in examined.description.added]
     start, end = first_of(filter(_START.fullmatch, contents)), first_of(filter(_END.fullmatch, contents))
-    if start and end:
+    facts = examined.description.facts
+    names = [start, *(name for name, token in facts.special_tokens.items() if token == start)]
+    if start and end and not any(name and name in text for name in names for text in facts.chat_templates.values()):
         message = f"{quoted(start)} and {quoted(end)} are in the vocabulary, but nothing inserts them."
         finding = Finding("advice", message, "/post_processor", examined.word)
-        if examined.description.stage("post_processor"):
+        if examined.description.stage("post_processor") or facts.chat_templates:
             yield finding
         else:
             yield finding.with_fixes(
