@@ -55,7 +55,9 @@ class Visitor:
             self._rerun()
 
     def leave(self) -> None:
-        self._post("leave", None)
+        # The server may have forgotten a visitor who finished early.
+        with suppress(RuntimeError):
+            self._post("leave", None)
         self._socket.close()
         self._http.close()
 

@@ -3,10 +3,12 @@
 import asyncio
 import ctypes
 import gc
+import signal
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from types import FrameType
 
 import click
 import streamlit as st
@@ -16,6 +18,8 @@ from tokenloupe.ui.host.access import OWNER_KEY, listens_on_loopback
 from tokenloupe.workspace.cache import cache
 
 _SWEEP_SECONDS = 2
+# By then the port is closed, so that no browser can ask for the stopped work again.
+_LAST_REQUESTS_SECONDS = 0.5
 
 
 def base_path() -> str:
@@ -26,6 +30,9 @@ def base_path() -> str:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     workers.pool.start()
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            _stop_workers_at(number)
     if listens_on_loopback():
         _greet_owner()
     # What is loaded by now stays, so collections need not look at it.
@@ -36,6 +43,19 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     finally:
         sweeping.cancel()
         workers.pool.stop()
+
+
+def _stop_workers_at(number: signal.Signals) -> None:
+    """The web server waits for the answers under way before it stops, and those wait for workers."""
+    loop, stop_serving = asyncio.get_running_loop(), signal.getsignal(number)
+    if not callable(stop_serving):
+        return
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        stop_serving(number, frame)
+        loop.call_soon_threadsafe(loop.call_later, _LAST_REQUESTS_SECONDS, workers.pool.stop)
+
+    signal.signal(number, stop)
 
 
 def _greet_owner() -> None:
