@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Iterable, Sequence
 
-import orjson
+import msgspec
 
 from tokenloupe.analysis.token_table import TokenRow, token_rows
 from tokenloupe.config.description import Description
@@ -32,7 +32,7 @@ def _inert(cell: str) -> str:
 
 def token_table(description: Description, trace: Trace, as_csv: bool) -> str:
     rows = token_rows(description, trace, range(len(trace.tokens if trace.rows is None else trace.rows)))
-    return to_csv(TokenRow._fields, rows) if as_csv else orjson.dumps([row._asdict() for row in rows]).decode()
+    return to_csv(TokenRow._fields, rows) if as_csv else msgspec.json.encode([row._asdict() for row in rows]).decode()
 
 
 def format_1_file(loaded: Loaded) -> str:

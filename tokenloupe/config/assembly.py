@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import orjson
+import msgspec
 from tokenizers import Tokenizer
 
 from tokenloupe.config.steps import Json
@@ -14,4 +14,4 @@ COUNTING_MODEL: Json = {"type": "BPE", "vocab": {"": 0}, "merges": [], "unk_toke
 
 
 def assemble(model: Json = PASS_THROUGH_MODEL, **stages: Any) -> Tokenizer:
-    return Tokenizer.from_str(orjson.dumps({"model": model, **stages}).decode())
+    return Tokenizer.from_str(msgspec.json.encode({"model": model, **stages}).decode())

@@ -2,7 +2,7 @@
 
 from typing import IO
 
-import orjson
+import msgspec
 
 from tokenloupe import limits
 from tokenloupe.config.model_facts import Embedding
@@ -28,12 +28,12 @@ def safetensors_head(stream: IO[bytes]) -> bytes:
 def embedding_in_weights(name: str, head: bytes) -> Embedding | None:
     length = int.from_bytes(head[:_LENGTH_BYTES], "little")
     try:
-        tensors = orjson.loads(head[_LENGTH_BYTES : _LENGTH_BYTES + min(length, limits.WEIGHTS_HEAD_BYTES)])
+        tensors = msgspec.json.decode(head[_LENGTH_BYTES : _LENGTH_BYTES + min(length, limits.WEIGHTS_HEAD_BYTES)])
         for module in _MODULES:
             for key in sorted(key for key in tensors if f".{key}".endswith(f".{module}.weight")):
                 if len(shape := tensors[key]["shape"]) == 2 and _is_count(shape[0]):
                     return Embedding(shape[0], name, key)
-    except (ValueError, TypeError, LookupError):
+    except (ValueError, TypeError, LookupError, RecursionError):
         raise Refusal(
             f"{named(name)} is damaged, or only a Git LFS pointer, so the embedding rows are not read from it."
         ) from None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-import orjson
+import msgspec
 from tokenizers import Tokenizer
 
 from tokenloupe.config.description import ADDED_TOKEN_FLAGS, PAD_SPELLINGS, AddedToken, Description
@@ -76,7 +76,7 @@ def _describe(opened: Opened, runtime: Runtime, facts: ModelFacts) -> Descriptio
             steps.append(model)
         # The library's own form of each stage has the types and defaults that a file may leave out.
         if (part := getattr(tokenizer, stage)) is not None:
-            steps.extend(flatten(stage, orjson.loads(part.__getstate__())))
+            steps.extend(flatten(stage, msgspec.json.decode(part.__getstate__())))
 
     # Of two entries with one content, the later counts.
     entries = {entry["content"]: entry for entry in document.get("added_tokens") or () if entry["content"]}

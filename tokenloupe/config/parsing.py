@@ -1,8 +1,9 @@
 """Reading a file as a tokenizer's JSON, and recognising the files that people bring instead."""
 
+import re
 from typing import Any
 
-import orjson
+import msgspec
 
 from tokenloupe.config.load_errors import NotATokenizer
 from tokenloupe.config.shapes import misspelled, nearest
@@ -58,44 +59,60 @@ _KEYS = (
 def read_document(data: bytes) -> tuple[str, Json]:
     """The file's text and its JSON, which has a model."""
     try:
-        text = data.decode("utf-8-sig")
-        document = orjson.loads(text)
+        parsed = text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        binary = "This file is binary, or text that is not UTF-8, so it is no `tokenizer.json`."
+        raise NotATokenizer(_other_kind(data) or binary) from None
+    try:
+        document = msgspec.json.decode(text)
         # Keras returns its JSON as a string, which people then save as JSON again.
         if isinstance(document, str) and document.startswith("{"):
-            inner = orjson.loads(document)
+            inner = msgspec.json.decode(parsed := document)
             twice = (
                 "This file holds its JSON inside a string, because it was encoded twice. Write the string to the file"
                 " as it is."
             )
             raise NotATokenizer(twice if isinstance(inner.get("model"), dict) else _other_json(inner))
-    except ValueError as error:
-        raise NotATokenizer(_not_json(data, error)) from None
+    except msgspec.ValidationError:
+        raise NotATokenizer("The JSON holds a number too large to be read.") from None
+    except msgspec.DecodeError as error:
+        raise NotATokenizer(_other_kind(data) or _broken(parsed, error)) from None
+    except RecursionError:
+        raise NotATokenizer("The JSON is nested too deeply to be read.") from None
     if not isinstance(document, dict) or not isinstance(document.get("model"), dict):
         raise NotATokenizer(_other_json(document))
     return text, document
 
 
-def _not_json(data: bytes, error: ValueError) -> str:
+def is_json(text: str | bytes) -> bool:
+    try:
+        msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _other_kind(data: bytes) -> str | None:
     start = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not data.strip():
         return "This file is empty."
     # A SentencePiece model is a protobuf whose first field is its first piece.
     if data[:1] == data[2:3] == b"\n" and b"\x15" in data[:64]:
         return f"This is a SentencePiece model, not a `tokenizer.json`. {_CONVERT}"
-    for signature, message in _SIGNATURES.items():
-        if start.startswith(signature):
-            return message
-    if not isinstance(error, orjson.JSONDecodeError):
-        return "This file is binary, or text that is not UTF-8, so it is no `tokenizer.json`."
-    place = f"line {error.lineno:,}, column {error.colno:,}"
-    if not start.startswith(b"{"):
+    return next((message for signature, message in _SIGNATURES.items() if start.startswith(signature)), None)
+
+
+def _broken(text: str, error: msgspec.DecodeError) -> str:
+    """The error has a place only in its message, in bytes, and none if the text ends too soon."""
+    found = re.search(r": (.+) \(byte (\d+)\)$", str(error))
+    at = len(text.encode()[: int(found[2])].decode(errors="ignore")) if found else len(text)
+    line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
+    place = f"line {line:,}, column {column:,}"
+    if not text.lstrip().startswith("{"):
         return f"This is not JSON ({place}). If it is a `vocab.txt` or another list of tokens: {_CONVERT}"
-    if error.pos >= len(error.doc.rstrip()) or "end of data" in error.msg:
+    if not found or (at >= len(text.rstrip()) and not is_json(text[: at - 1])):
         return f"The JSON breaks off at {place}, so the file is probably cut short."
-    return (
-        f"The JSON is broken at {place}, near {quoted(error.doc[max(0, error.pos - 12) : error.pos + 12])}:"
-        f" {error.msg}."
-    )
+    return f"The JSON is broken at {place}, near {quoted(text[max(0, at - 12) : at + 12])}: {found[1]}."
 
 
 def _other_json(document: Any) -> str:

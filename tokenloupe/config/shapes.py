@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, Protocol
 
-import orjson
+import msgspec
 
 from tokenloupe.config.slips import Repair, Slip, described, field_at, setting, slip_at
 from tokenloupe.config.steps import Json
@@ -47,8 +47,8 @@ def _wrong(shape: Shape, expected: str, value: Any, pointer: str, *guesses: Any)
 def _readings(value: Any) -> Iterator[Any]:
     """What a value of the wrong type may stand for: "100" and 100.0 for 100, "True" and 1 for true."""
     if isinstance(value, str):
-        with suppress(ValueError):
-            if isinstance(number := orjson.loads(value.lower()), int | float):
+        with suppress(ValueError, RecursionError):
+            if isinstance(number := msgspec.json.decode(value.lower()), int | float):
                 yield number
     elif type(value) is float and value.is_integer():
         yield int(value)

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import orjson
-
 from tokenloupe import workers
 from tokenloupe.analysis.probes import outcome_of
 from tokenloupe.config.load_errors import NotATokenizer, Unloadable
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.parsing import read_document
+from tokenloupe.config.parsing import is_json, read_document
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import SEVERITIES, Finding, Report, readable_tokens
@@ -34,10 +32,8 @@ def _examine(source: Source, cancel: workers.Cancel | None, on_progress: Callabl
     except Unloadable as problem:
         return workers.run_plain(_examine_unloadable, source.data, problem, cancel=cancel)
     except NotATokenizer as problem:
-        try:
-            orjson.loads(source.data.removeprefix(b"\xef\xbb\xbf"))
-        except ValueError:
-            raise problem from None
+        if not is_json(source.data.removeprefix(b"\xef\xbb\xbf")):
+            raise
         return Report(
             [replace(found, rule=does_not_load.name) for found in does_not_load.check(None, Unloadable(str(problem)))]
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-import orjson
+import msgspec
 from markupsafe import Markup, escape
 
 from tokenloupe.text import shorten, visible
@@ -17,7 +17,7 @@ def h(element: str, *children: Child, **attributes: Any) -> Markup:
     written = f' class="{" ".join(f"tl-{name}" for name in classes)}"' if classes else ""
     for key, value in attributes.items():
         if value is not None and value is not False:
-            text = orjson.dumps(value).decode() if isinstance(value, dict | list) else value
+            text = msgspec.json.encode(value, enc_hook=str).decode() if isinstance(value, dict | list) else value
             written += f' {key.rstrip("_").replace("_", "-")}="{"" if value is True else escape(text)}"'
     return Markup(f"<{name}{written}>{join(*children)}</{name}>")
 

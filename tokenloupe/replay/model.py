@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import orjson
+import msgspec
 
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.vocabulary import merge_pairs
@@ -47,7 +47,7 @@ class Model:
     @cached_property
     def scored(self) -> list[tuple[str, float]]:
         """Unigram's pieces as the library holds them. Its parser and Python's round differently."""
-        return orjson.loads(self._loaded.bare.model.__getstate__())["vocab"]
+        return msgspec.json.decode(self._loaded.bare.model.__getstate__())["vocab"]
 
     @cached_property
     def lowest_score(self) -> float:

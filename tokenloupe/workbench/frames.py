@@ -3,8 +3,8 @@
 import struct
 from typing import Any
 
+import msgspec
 import numpy as np
-import orjson
 
 _ALIGNMENT = 8
 
@@ -16,6 +16,8 @@ def frame(message: dict[str, Any]) -> bytes:
 
     def describe(value: Any) -> Any:
         nonlocal size
+        if isinstance(value, str):
+            return str(value)
         if not isinstance(value, np.ndarray):
             return value.item()
         column = np.ascontiguousarray(value, np.int32 if value.dtype == np.int64 else None)
@@ -25,6 +27,6 @@ def frame(message: dict[str, Any]) -> bytes:
         size += column.nbytes + len(filler)
         return description
 
-    header = orjson.dumps(message, describe, orjson.OPT_NON_STR_KEYS)
+    header = msgspec.json.encode(message, enc_hook=describe)
     header += b" " * (-len(header) % _ALIGNMENT)
     return b"".join((struct.pack("<II", len(header), size), header, *columns))

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
-import orjson
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -211,7 +210,7 @@ async def _body(request: Request, most_bytes: int) -> bytes:
 
 
 def _json(value: object) -> Response:
-    return Response(orjson.dumps(value), media_type="application/json", headers=_HEADERS)
+    return Response(msgspec.json.encode(value, enc_hook=str), media_type="application/json", headers=_HEADERS)
 
 
 def _bytes(data: bytes) -> Response:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
 
-import orjson
+import msgspec
 from tokenizers import Tokenizer
 
 from tokenloupe import limits
@@ -53,7 +53,7 @@ def convert(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Converted
     _check_answers(answers)
     with _naming(found):
         draft: Draft = _module(found.kind).read(_files_of(found, files), answers)
-        data = orjson.dumps(draft.document)
+        data = msgspec.json.encode(draft.document)
         runtime = Runtime(exact_scores=draft.document["model"]["type"] == "Unigram")
         reference = _reference(found, files, answers)
         probes = _PROBES + tuple(f"a{text} b {text}" for text in draft.special_strings[:_SPECIAL_PROBES])

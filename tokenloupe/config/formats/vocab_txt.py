@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-import orjson
+import msgspec
 from tokenizers import BertWordPieceTokenizer
 
 from tokenloupe.config.formats.questions import LETTER_CASE, NeedsAnswer
@@ -37,7 +37,7 @@ def read(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Draft:
         )
     tokenizer = BertWordPieceTokenizer(vocabulary, lowercase=answer == "lower")
     facts = ModelFacts(special_tokens={role: token for role, token in _ROLES.items() if token in vocabulary})
-    return Draft(orjson.loads(tokenizer.to_str()), facts, (remark,))
+    return Draft(msgspec.json.decode(tokenizer.to_str()), facts, (remark,))
 
 
 def _needs_capitals(entries: Iterable[str]) -> bool:

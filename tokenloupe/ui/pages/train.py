@@ -3,7 +3,7 @@
 import hashlib
 from functools import partial
 
-import orjson
+import msgspec
 import streamlit as st
 from markupsafe import Markup
 
@@ -171,7 +171,7 @@ def _draw_models(state: PageState, trained: TrainedSet) -> None:
 
 def _draw_merges(state: PageState, bpe: OwnTokenizer) -> None:
     data = state.tab.files.get(bpe.digest).data
-    pairs = state.tab.remembered("merges", bpe.digest, lambda: merge_pairs(orjson.loads(data)["model"]))
+    pairs = state.tab.remembered("merges", bpe.digest, lambda: merge_pairs(msgspec.json.decode(data)["model"]))
     rows = (
         [str(rank), literal(left), literal(right), literal(left + right)]
         for rank, (left, right) in enumerate(pairs[:_SHOWN_MERGES])

@@ -1,6 +1,6 @@
 """The editor of a conversation's turns, and the controls for its template."""
 
-import orjson
+import msgspec
 from markupsafe import Markup
 
 from tokenloupe.chat.options import NoTemplate
@@ -71,7 +71,9 @@ def _turn(index: int, message: Message, can_go: bool) -> Markup:
 
 
 def _as_json(value: object) -> Markup:
-    return h("p.why", h("code", visible(shorten(orjson.dumps(value, str).decode(), 140), keep_spaces=True)))
+    return h(
+        "p.why", h("code", visible(shorten(msgspec.json.encode(value, enc_hook=str).decode(), 140), keep_spaces=True))
+    )
 
 
 def chat_controls(state: PageState, shown: ShownText) -> Markup:
