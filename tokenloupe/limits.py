@@ -28,6 +28,11 @@ BROWSED_RECORDS = 500_000
 BROWSED_CHARACTERS = 50_000_000
 GROUPS = 10_000
 TRAINING_CHARACTERS = 2_000_000
+DISTINCT_WORD_CHARACTERS = 20_000_000
+UNIGRAM_WORD_CHARACTERS = 2_000_000
+BUILD_ENTRIES = 300_000
+LONGEST_KMER = 12
+MEASURED_CHARACTERS = 2_000_000
 DECODED_CHARACTERS = 100_000
 DECODED_TOKENS = 20_000
 DECODED_ROWS = 64
@@ -114,6 +119,13 @@ def rendering_too_long(where: str) -> str:
     return (
         f"The chat template was stopped{where}: its text passed {RECORD_CHARACTERS:,} characters, "
         "the limit for one conversation."
+    )
+
+
+def learned_from_a_part(characters: int) -> str:
+    return (
+        f"This was learned from the first {characters:,} characters, where the data's distinct words reached the "
+        "limit. Shuffle the records if the later ones differ."
     )
 
 

@@ -10,7 +10,7 @@ from tests.commands import json_lines, run
 from tests.needs import hub
 from tests.strategies import LETTERS, documents, models, texts
 from tokenloupe.analysis.explanation import explain
-from tokenloupe.analysis.training import KINDS, train
+from tokenloupe.build.four_models import KINDS, train_small
 from tokenloupe.config.find import bundled
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline.encode import trace_text
@@ -100,6 +100,6 @@ def test_the_command_covers_a_failing_text_and_turns_dropout_off(tmp_path):
 )
 def test_training_gives_a_file_that_the_library_loads(kind, lines):
     for size in (2, 30):
-        trained = train(kind, lines, size)
+        trained = train_small(kind, lines, size)
         assert library(trained.data).get_vocab_size() == trained.size
     assert trained.unknown_share == 0

@@ -11,7 +11,7 @@ from tokenloupe.cli.endings import complain, end_on_ctrl_c, explain_system_error
 from tokenloupe.cli.head_start import start_transformers_if_needed
 from tokenloupe.errors import Refusal
 
-COMMANDS = ("serve", "encode", "profile", "check", "diff")
+COMMANDS = ("serve", "encode", "profile", "check", "diff", "extend", "train")
 
 
 class _Commands(click.Group):

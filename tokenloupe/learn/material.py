@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from tokenloupe import workers
-from tokenloupe.analysis.training import train
+from tokenloupe.build.four_models import train_small
 from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
 
@@ -58,5 +58,5 @@ def _dna() -> str:
 
 @cache
 def teaching_tokenizer(kind: str) -> Source:
-    trained = workers.run_plain(train, kind, samples()["English"].splitlines(), _TEACHING_VOCABULARY)
+    trained = workers.run_plain(train_small, kind, samples()["English"].splitlines(), _TEACHING_VOCABULARY)
     return Source(f"small {kind}", trained.data, "made")

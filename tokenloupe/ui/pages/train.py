@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from tokenloupe import limits, workers
 from tokenloupe.analysis.corpus.run import sample_of
-from tokenloupe.analysis.training import KINDS, Trained, TrainingText, train_all, training_text
+from tokenloupe.build.four_models import KINDS, Measured, TrainingText, train_all, training_text
 from tokenloupe.config.vocabulary import merge_pairs
 from tokenloupe.errors import Refusal
 from tokenloupe.inputs.reader import Reading
@@ -113,20 +113,19 @@ def _own_text_bar(state: PageState, own: OpenFile | None) -> Markup:
 
 def _train(
     file: DataFile, reading: Reading, sizes: list[int], on_sample: bool, progress: Progress
-) -> tuple[TrainingText, list[Trained]]:
+) -> tuple[TrainingText, list[Measured]]:
     def advance(share: float) -> None:
         progress.update(share, f"Training {KINDS[round(share * len(sizes) * len(KINDS)) % len(KINDS)]}…")
 
     text = workers.run_plain(training_text, file, reading, cancel=progress.cancel)
     if on_sample:
         text = TrainingText(part := sample_of(text.texts), part == text.texts)
-    if sum(map(len, text.texts)) < _QUICK_CHARACTERS:
-        return text, train_all(text.texts, sizes, advance)
-    return text, workers.run_apart(train_all, text.texts, sizes, cancel=progress.cancel, on_progress=advance)
+    run = workers.run_plain if sum(map(len, text.texts)) < _QUICK_CHARACTERS else workers.run_apart
+    return text, run(train_all, text.texts, sizes, cancel=progress.cancel, on_progress=advance)
 
 
-def _keep(state: PageState, recipe: str, text: TrainingText, results: list[Trained]) -> None:
-    def model(result: Trained) -> TrainedModel:
+def _keep(state: PageState, recipe: str, text: TrainingText, results: list[Measured]) -> None:
+    def model(result: Measured) -> TrainedModel:
         digest = state.tab.files.put(result.data)
         tokenizer = OwnTokenizer(f"my-{result.kind.lower()}", digest, len(result.data), "made", result.kind)
         return TrainedModel(tokenizer, result.size, result.tokens_per_character, result.unknown_share)
@@ -185,7 +184,7 @@ def _draw_merges(state: PageState, bpe: OwnTokenizer) -> None:
     show(h("h3", f"BPE's merges in the order learned{more}"), h("div.merges", merges))
 
 
-def _draw_curve(results: list[Trained], is_sample: bool) -> None:
+def _draw_curve(results: list[Measured], is_sample: bool) -> None:
     lines = {
         kind: [
             (
