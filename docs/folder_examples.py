@@ -28,6 +28,12 @@ FOLDER_EXAMPLES: dict[str, dict[str, Any]] = {
     "named-token-missing": {_CONFIG: {"pad_token": "<pad>"}},
     "declared-id-wrong": {"tokenizer.json": _END, "added_tokens.json": {"</s>": 5}},
     "special-token-differs": {_CONFIG: {"pad_token": "?"}, "special_tokens_map.json": {"pad_token": "elk"}},
+    "insertion-setting-ignored": {"tokenizer.json": _END, _CONFIG: {"eos_token": "</s>", "add_eos_token": True}},
+    "entry-listed-twice": {
+        "tokenizer.json": None,
+        "vocab.txt": "[UNK]\n[CLS]\n[SEP]\n[PAD]\n[MASK]\nowl\nelk\nowl\n",
+        _CONFIG: {"tokenizer_class": "BertTokenizer"},
+    },
     "pad-is-end": {
         "tokenizer.json": {"added_tokens": [*_END["added_tokens"], added("<pad>", id=4, special=True)]},
         _CONFIG: {"eos_token": "</s>", "pad_token": "</s>"},

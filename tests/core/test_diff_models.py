@@ -37,7 +37,12 @@ def test_a_prefix_space_in_the_config_is_another_tokenizer():
 )
 def test_the_other_files_are_compared(name, rows):
     found = diff(folder_fault(name, "broken"), folder_fault(name, "healthy"))
-    assert (found.verdict, found.changes.model_settings) == ("careful", rows)
+    assert (found.verdict, found.changes.model_settings) == ("yes", rows)
+
+
+def test_another_end_token_needs_care():
+    source = folder_fault(BASE, "healthy")
+    assert diff(source, with_config(source, eos_token="<|endoftext|>")).verdict == "careful"
 
 
 def test_a_template_is_compared_by_what_it_renders():

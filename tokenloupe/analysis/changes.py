@@ -128,7 +128,10 @@ def readable_rows(name: str, rows: list[tuple], old: Description, new: Descripti
     """With each token as it reads in the tokenizer that has it."""
     if name == "merges":
         return [(*(readable(new if row[2] is None else old, part) for part in row[:2]), *row[2:]) for row in rows]
-    if name in ("added_tokens", "settings", "model_settings"):
+    if name == "model_settings":
+        # A column holds tokens, numbers and lists alike.
+        return [tuple(None if cell is None else str(cell) for cell in row) for row in rows]
+    if name in ("added_tokens", "settings"):
         return rows
     side = new if name == "added" else old
     added = {token.content for token in side.added}

@@ -5,6 +5,7 @@ from typing import Literal
 
 from tokenloupe.analysis.changes import Changes, Snapshot
 from tokenloupe.analysis.diff_examples import DECODINGS, Found
+from tokenloupe.analysis.model_settings import TEMPLATE, shapes_input
 from tokenloupe.config.steps import STAGE_TITLES
 from tokenloupe.text import counted, named
 
@@ -35,7 +36,6 @@ def verdict_on(
     mended = {each.text for each in examples if each.first is None}
     aspects = {each.differs_in for each in examples}
     effects = [*_dropout(old, new), *(sentence for aspect, sentence in _SIDE_EFFECTS.items() if aspect in aspects)]
-    effects += _of_model_settings(changes)
     stages = changes.stages()
     encoding = [
         f"{new.description.model.kind} model" if stage == "model" else title.lower()
@@ -56,7 +56,7 @@ def verdict_on(
         )
     else:
         finding = f"No id moved, and of {tried}, none that encoded gets other ids."
-    notes = []
+    notes = _of_model_settings(changes)
     if "decoder" in stages and not aspects & set(DECODINGS):
         notes.append("The decoder changed. No text tried decodes differently, but other ids may.")
     if mended:
@@ -66,14 +66,22 @@ def verdict_on(
     if old.description.dropout and old.description.dropout == new.description.dropout:
         notes.append("Both have dropout, and were compared with it off.")
 
-    answer = "Only with care." if changed or effects or changes.added else "Probably." if stages else "Yes."
+    answer = _answer(changes, bool(changed or effects or changes.added))
     return "yes" if answer == "Yes." else "careful", " ".join([answer, finding, *effects, *notes, *own])
 
 
 def verdict_on_settings(changes: Changes, found: Found) -> tuple[Verdict, str]:
     """For one tokenizer in two models."""
     effects = [*_of_model_settings(changes), *(_SIDE_EFFECTS[example.differs_in] for example in found.all())]
-    return "careful", " ".join(["Only with care. Every text keeps its ids.", *effects])
+    answer = _answer(changes, bool(found.all()))
+    return "yes" if answer == "Yes." else "careful", " ".join([answer, "Every text keeps its ids.", *effects])
+
+
+def _answer(changes: Changes, has_effect: bool) -> str:
+    if has_effect or any(map(shapes_input, changes.model_settings)):
+        return "Only with care."
+    is_templated = any(row[0].startswith(TEMPLATE) for row in changes.model_settings)
+    return "Probably." if changes.stages() or is_templated else "Yes."
 
 
 def _of_model_settings(changes: Changes) -> list[str]:

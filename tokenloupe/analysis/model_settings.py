@@ -24,8 +24,15 @@ _SAMPLES = (
     ([QUESTION], True),
     ([SYSTEM, QUESTION, ANSWER, SECOND_QUESTION, SECOND_ANSWER], False),
 )
+_SHAPING = ("bos_token", "eos_token", "cls_token", "sep_token", "mask_token", "truncation side", MAX_LENGTH)
 _SHOWN_CHARACTERS = 200
 _CONTEXT = 15
+
+
+def shapes_input(row: tuple) -> bool:
+    """Whether training code writes this around texts, or cuts at it. Padding is masked, and stopping comes later."""
+    name, old, _ = row
+    return name in _SHAPING and old is not None
 
 
 def ids_in(value: object) -> list[int]:

@@ -110,7 +110,7 @@ def _report(source: Source, report: Report) -> Iterator[str]:
             click.style(textwrap.fill(f"Passed: {', '.join(report.passed)}", 100, break_on_hyphens=False), dim=True)
             + "\n"
         )
-    tally = [counted(*count) for count in ((report.count("error"), "error"), *report.lesser_counts())]
+    tally = [counted(*count) for count in ((report.count("error"), "error", "errors"), *report.lesser_counts())]
     yield f"{click.style(safe(source.name), bold=True)}: {', '.join(tally)}, {len(report.passed)} checks passed"
 
 

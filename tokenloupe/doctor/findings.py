@@ -99,10 +99,13 @@ class Report:
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)
 
-    def lesser_counts(self) -> list[tuple[int, str]]:
-        """Of warnings and advice, where there are any, each with a noun that has a plural."""
-        counts = (self.count("warning"), "warning"), (self.count("advice"), "suggestion")
-        return [(count, noun) for count, noun in counts if count]
+    def lesser_counts(self) -> list[tuple[int, str, str]]:
+        """Of warnings and advice, where there are any, each with its noun and that in the plural."""
+        counts = (
+            (self.count("warning"), "warning", "warnings"),
+            (self.count("advice"), "piece of advice", "pieces of advice"),
+        )
+        return [count for count in counts if count[0]]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from tokenloupe import workers
 from tokenloupe.analysis.diff import Diff
 from tokenloupe.analysis.diff_examples import Aspect
-from tokenloupe.analysis.model_settings import MAX_LENGTH
+from tokenloupe.analysis.model_settings import shapes_input
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.parsing import read_document
 from tokenloupe.config.source import Source
@@ -20,8 +20,6 @@ _MODEL_INPUTS: dict[Aspect, str] = {
     "overflow": "other overflow windows",
     "rendered conversation": "another rendering",
 }
-# Training code writes these around texts, or cuts at them. Padding is masked.
-_SHAPING_SETTINGS = ("bos_token", "eos_token", "cls_token", "sep_token", "mask_token", "truncation side", MAX_LENGTH)
 
 
 def grade_of(before: Source, after: Source, found: Diff | None, cancel: workers.Cancel | None) -> Grade:
@@ -44,16 +42,15 @@ def _grade_diff(before: Loaded, found: Diff) -> Grade:
             continue
         if example.first is not None and (what := _MODEL_INPUTS.get(example.differs_in)):
             return Grade(False, f"No id moves, but texts such as {quoted(example.text)} get {what}.")
-    for name, old, _ in changes.model_settings:
-        if name in _SHAPING_SETTINGS and old is not None:
-            return Grade(
-                False, f"No id moves, but {named(name)} changes, and with it what training code feeds a model."
-            )
+    if row := next(filter(shapes_input, changes.model_settings), None):
+        return Grade(False, f"No id moves, but {named(row[0])} changes, and with it what training code feeds a model.")
     largest = max(before.bare.get_vocab().values(), default=-1) if changes.added else 0
     if beyond := sum(token_id > largest for _, token_id in changes.added):
         return Grade(False, f"No id moves, but a model needs embeddings for {counted(beyond, 'new id')}.")
     if any(before.bare.id_to_token(token_id) is not None for _, token_id in changes.added):
         return Grade(False, "A new entry takes an id that meant something else.")
+    if not (found.tried or changes.model_settings) and found.verdict != "same":
+        return Grade(True, "transformers loads the same tokenizer. Programs that read `tokenizer.json` see a change.")
     if not found.tried:
         return Grade(True, "It loads as the same tokenizer, so every text keeps its ids.")
     but = ", but for the placeholders' own names" * bool(only_placeholders and changes.added and found.examples)

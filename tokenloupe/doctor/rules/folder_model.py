@@ -14,6 +14,7 @@ from tokenloupe.doctor.rules.ids import inserted_tokens
 from tokenloupe.editing.operations import put
 from tokenloupe.text import counted, named, quoted
 
+_HOLDING_IDS = ("_token_id", "_token_ids", "_token_index", "suppress_tokens")
 _ALWAYS_USED = ("pad_token", "eos_token", "bos_token", "unk_token", "cls_token", "sep_token")
 
 
@@ -109,21 +110,21 @@ def special_id_differs(examined: Examined) -> Iterator[Finding]:
     folder = examined.folder
     for file in (MODEL_CONFIG, GENERATION_CONFIG):
         for key, value in folder.settings[file].items():
-            if not (key.endswith("_token_id") and (ids := ids_in(value))):
+            if not (key.endswith(_HOLDING_IDS) and (ids := ids_in(value))):
                 continue
             token = folder.facts.special_tokens.get(key.removesuffix("_id"))
             real = examined.id_of(token) if token else None
-            is_unknown = any(token_id not in examined.spellings for token_id in ids)
+            unknown = [token_id for token_id in ids if token_id not in examined.spellings]
             # `generation-never-stops` speaks for the ids that generation stops at.
             is_stop = (file, key) == (_stop_file(examined), "eos_token_id")
-            if not (is_unknown or (real not in (None, *ids) and not is_stop)):
+            if not (unknown or (real not in (None, *ids) and not is_stop)):
                 continue
-            message = f"{quoted(key)} in `{file}` is {_meaning(examined, ids)}"
+            message = f"{quoted(key)} in `{file}` {'holds' if ids[1:] else 'is'} {_meaning(examined, unknown or ids)}"
             fix = None
             if token and real not in (None, *ids):
                 message += f", but the tokenizer's {quoted(key.removesuffix('_id'))} is {quoted(token)}, id {real}"
                 fix = Fix(f"Set it to {real}.", [], files={file: [put(pointer_to(key), real)]})
-            yield Finding("warning" if is_unknown else "advice", f"{message}.", pointer_to(key), fix=fix, file=file)
+            yield Finding("warning" if unknown else "advice", f"{message}.", pointer_to(key), fix=fix, file=file)
 
 
 @rule("The maximum length fits the model's positions", of_folder=True)

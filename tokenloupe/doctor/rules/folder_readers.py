@@ -63,7 +63,9 @@ def readings_differ(examined: Examined) -> Iterator[Finding]:
         f"Write what transformers builds into `{TOKENIZER_FILE}`.", [], files={TOKENIZER_FILE: _as_built(own, theirs)}
     )
     fixes = [rewrite]
-    if source.facts.tokenizer_class != "TokenizersBackend":
+    # No class keeps saved padding on.
+    is_padding = found.text == examined.word and not found.is_plain and own.description.padding
+    if source.facts.tokenizer_class != "TokenizersBackend" and not is_padding:
         summary = f"Have transformers take `{TOKENIZER_FILE}` as it is written, with the class `{PLAIN_CLASS}`."
         fixes.append(Fix(summary, [], files=as_written(folder.files, source.facts)))
     message = f"The model's readers disagree: {found.clause(f'`{TOKENIZER_FILE}`', 'transformers')}."

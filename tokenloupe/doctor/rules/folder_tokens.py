@@ -149,6 +149,26 @@ def special_token_differs(examined: Examined) -> Iterator[Finding]:
             yield Finding("warning", message, pointer_to(role), fix=fix, file=loser)
 
 
+@rule("`add_bos_token` and `add_eos_token` say what is inserted", of_folder=True)
+def insertion_setting_ignored(examined: Examined) -> Iterator[Finding]:
+    """Beside a tokenizer.json, transformers 5 takes the start and end tokens from its post-processor. Earlier releases
+    and converters follow these settings, so the same model gets a token there that it does not get here."""
+    folder, rows = examined.folder, examined.trace(examined.word).rows
+    if rows is None or not folder.source.has_two_readings or folder.source.is_converted:
+        return
+    inserted = (rows.own < 0) & (rows.attention_mask > 0)
+    start = int((rows.own >= 0).argmax())
+    sides = {"bos": rows.ids[:start][inserted[:start]], "eos": rows.ids[start:][inserted[start:]]}
+    for role, ids in sides.items():
+        key, token = f"add_{role}_token", folder.facts.special_tokens.get(f"{role}_token")
+        wanted = folder.settings[TOKENIZER_CONFIG].get(key)
+        if token and isinstance(wanted, bool) and wanted != (examined.id_of(token) in ids.tolist()):
+            message = (
+                f"`{key}` is {json.dumps(wanted)}, but {quoted(token)} is {'never' if wanted else 'always'} inserted."
+            )
+            yield Finding("warning" if wanted else "advice", message, f"/{key}", examined.word, file=TOKENIZER_CONFIG)
+
+
 @rule("The pad token is not the end token", of_folder=True)
 def pad_is_end(examined: Examined) -> Iterator[Finding]:
     """Many models pad with their end token, which is harmless in generation. In training, a collator that masks

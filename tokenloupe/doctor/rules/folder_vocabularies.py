@@ -30,16 +30,33 @@ def _lines(data: bytes) -> list[str]:
     return text.removesuffix("\n").split("\n")
 
 
+def _numbering_lines(examined: Examined) -> tuple[str, list[str]]:
+    """The vocab.txt that the ids come from, with its lines, of which there are none if they come from elsewhere."""
+    files = examined.folder.files
+    found = None if TOKENIZER_FILE in files else formats.recognise(files)
+    if not found or found.kind != "vocab-txt":
+        return _LINES, []
+    return found.files[0], _lines(files[found.files[0]].rstrip(b"\r\n"))
+
+
+@rule("No entry stands twice in vocab.txt", of_folder=True)
+def entry_listed_twice(examined: Examined) -> Iterator[Finding]:
+    """The later line counts, so the earlier id is never used and decodes to nothing. An entry that was appended to a
+    trained model's vocabulary thereby loses the row that it was learned with."""
+    name, lines = _numbering_lines(examined)
+    last = {line: index for index, line in enumerate(lines)}
+    if twice := [(line, index) for index, line in enumerate(lines) if line and last[line] != index]:
+        line, index = twice[0]
+        more = f" So it is with {counted(len(twice) - 1, 'more line')}." if twice[1:] else ""
+        message = f"{quoted(line)} stands twice in {named(name)}, so it gets id {last[line]} and not {index}.{more}"
+        yield Finding("warning", message, "", examined.surface_of(line).text, file=name)
+
+
 @rule("No entry of vocab.txt is a line break", of_folder=True)
 def line_break_entry(examined: Examined) -> Iterator[Finding]:
     """In vocab.txt an entry's id is its line. A line break that was saved as an entry leaves two empty lines, so every
     later id is one too high. The fix puts one placeholder in the place of each such pair."""
-    files = examined.folder.files
-    found = None if TOKENIZER_FILE in files else formats.recognise(files)
-    if not found or found.kind != "vocab-txt":
-        return
-    [name] = found.files
-    lines = _lines(files[name].rstrip(b"\r\n"))
+    name, lines = _numbering_lines(examined)
     mended: list[str] = []
     first = None
     for line, group in groupby(lines):

@@ -14,7 +14,6 @@ from tokenloupe.doctor.rules import RULES
 from tokenloupe.editing import Edits
 from tokenloupe.render.markup import h, join, literal, notice, prose
 from tokenloupe.render.panels.chips import HUES
-from tokenloupe.render.panels.summary import figure
 from tokenloupe.text import counted, shorten, visible
 
 _TONES = {
@@ -34,7 +33,9 @@ _SHOWN_REPEATS = 2
 def tally(name: str, report: Report) -> Markup:
     errors = report.count("error")
     headline = f"{name} has {counted(errors, 'error')}" if errors else f"{name} has no errors"
-    counts = (figure(count, noun) for count, noun in report.lesser_counts())
+    counts = (
+        h("span.figure", h("b", count), f" {many if count > 1 else one}") for count, one, many in report.lesser_counts()
+    )
     passed = h("span.figure", h("b", len(report.passed)), " checks passed")
     return h("div.summary", h("h2", headline), counts, passed)
 
