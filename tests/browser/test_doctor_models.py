@@ -20,4 +20,4 @@ def test_a_folder_is_fixed_downloaded_and_compared_with_its_original(visit):
     assert json.loads(archive.read("generation_config.json")) == {"eos_token_id": [312, 310]}
     press(page, "Diff with the original")
     expect(page.get_by_text("Yes. Every text keeps its ids")).to_be_visible()
-    expect(page.get_by_role("gridcell", name="[310, 312]")).to_be_attached()
+    assert json.loads(downloaded(page, "Save JSON"))[0]["second"] == [310, 312]

@@ -35,6 +35,9 @@ def _grade_diff(before: Loaded, found: Diff) -> Grade:
         return Grade(False, _renumbering(before, changes.renumbered))
     if changes.removed:
         return Grade(False, f"{counted(len(changes.removed), 'entry is', 'entries are')} gone.")
+    # A draw may happen to skip no merge.
+    if found.descriptions[0].dropout != found.descriptions[1].dropout and before.document["model"].get("merges"):
+        return Grade(False, "No id moves, but with other dropout, texts get other ids.")
     # A placeholder is nobody's text, though Diff tries its name like any other entry's.
     only_placeholders = not changes.stages() and all(PLACEHOLDER.fullmatch(spelling) for spelling, _ in changes.added)
     for example in found.examples:
