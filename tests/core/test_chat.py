@@ -282,6 +282,6 @@ def test_a_lone_file_knows_its_start_and_end_from_the_post_processor():
     assert doubled_tokens(loaded.description, trace_text(loaded, "a", second="a")) == []
 
 
-def test_importing_chat_does_not_import_transformers():
-    code = "import sys, tokenloupe.chat.encode, tokenloupe.chat.batch; sys.exit('transformers' in sys.modules)"
+def test_importing_chat_does_not_import_the_renderer():
+    code = "import sys, tokenloupe.chat.encode, tokenloupe.chat.batch; sys.exit('jinja2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -11,8 +11,7 @@ from tokenloupe.chat.encode import as_in_chat
 from tokenloupe.chat.masks import as_spans, library_offsets, overlapping
 from tokenloupe.chat.options import AS_IN_MODEL, ChatOptions
 from tokenloupe.chat.renderer import renderer_for
-from tokenloupe.chat.rendering import Span
-from tokenloupe.chat.trace import TemplateFailure, TrainedFrom
+from tokenloupe.chat.trace import Span, TemplateFailure, TrainedFrom
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError, Refusal
 from tokenloupe.inputs.conversations import Conversation, NotAConversation, parse_conversation

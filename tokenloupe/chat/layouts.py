@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from tokenloupe.chat.attribution import SPLIT_AT, Attribution, Field, Place, Stretch
-from tokenloupe.chat.rendering import Span
+from tokenloupe.chat.trace import Span
 from tokenloupe.inputs.conversations import Conversation, Message
 
 Shape = tuple[tuple[str, str, str], ...]

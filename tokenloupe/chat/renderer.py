@@ -1,16 +1,18 @@
 """A conversation to its text, with where its contents and its trained spans lie. No tokenizer is involved yet."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tokenloupe.chat.attribution import Attribution, attribute
 from tokenloupe.chat.layouts import Layout, Shape, shape_of, stand_ins
 from tokenloupe.chat.options import ChatOptions
-from tokenloupe.chat.rendering import Span, Template
-from tokenloupe.chat.trace import TemplateFailure, TrainedFrom
+from tokenloupe.chat.trace import Span, TemplateFailure, TrainedFrom
 from tokenloupe.chat.turns import TurnFinder
 from tokenloupe.config.model_facts import ModelFacts
 from tokenloupe.inputs.conversations import Conversation
+
+if TYPE_CHECKING:
+    from tokenloupe.chat.rendering import Template
 
 
 class Rendering(NamedTuple):
@@ -22,7 +24,7 @@ class Rendering(NamedTuple):
 class Renderer:
     """One template with one set of variables."""
 
-    def __init__(self, template: Template, variables: dict) -> None:
+    def __init__(self, template: "Template", variables: dict) -> None:
         self.template = template
         self.trained_from: TrainedFrom = "template" if template.has_generation_blocks else "inferred"
         self._variables = {"documents": None} | variables
@@ -86,4 +88,7 @@ def renderer_for(facts: ModelFacts, options: ChatOptions, has_tools: bool = Fals
 
 @lru_cache(maxsize=16)
 def _renderer(source: str, special_tokens: tuple[tuple[str, str], ...], variables: str) -> Renderer:
+    # Jinja and transformers take a second to import, which plain text must not pay.
+    from tokenloupe.chat.rendering import Template
+
     return Renderer(Template(source), dict(special_tokens) | ChatOptions(variables=variables).parsed_variables())

@@ -10,14 +10,13 @@ from functools import cache, cached_property
 from typing import Any
 
 import jinja2
-from jinja2 import nodes
+from jinja2 import meta, nodes
+from transformers.utils import chat_template_utils
 
 from tokenloupe import limits
-from tokenloupe.chat.trace import TemplateFailure
+from tokenloupe.chat.trace import Span, TemplateFailure
 from tokenloupe.inputs.conversations import Message
 from tokenloupe.text import shorten, visible
-
-Span = tuple[int, int]
 
 _QUOTED_CHARACTERS = 300
 
@@ -32,9 +31,6 @@ class _TooLong(Exception):
 
 class Template:
     def __init__(self, source: str) -> None:
-        # Imported here because it takes a second, which plain text must not pay.
-        from transformers.utils import chat_template_utils
-
         if len(source) > limits.TEMPLATE_CHARACTERS:
             raise TemplateFailure(limits.template_too_long(len(source)), "too long")
         self.source = source
@@ -60,6 +56,11 @@ class Template:
     @cached_property
     def has_generation_blocks(self) -> bool:
         return next(self.tree.find_all(nodes.ExtensionAttribute), None) is not None
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """Those that it may read from its caller."""
+        return meta.find_undeclared_variables(self.tree)
 
     def render(self, messages: list[Message], variables: dict[str, Any]) -> tuple[str, list[Span]]:
         """The text, and the spans of its generation blocks."""

@@ -12,6 +12,7 @@ from tokenloupe.pipeline.trace import Trace
 TEMPLATE = -1
 """In place of a message's index, for what the template wrote."""
 
+Span = tuple[int, int]
 TrainedFrom = Literal["template", "inferred"]
 FlagKind = Literal["control-in-content", "content-dropped", "content-changed", "doubled-start", "doubled-end"]
 FailureKind = Literal["syntax", "raised", "error", "loop", "too long"]

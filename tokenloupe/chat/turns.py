@@ -11,10 +11,9 @@ from contextlib import suppress
 from functools import cached_property
 
 from tokenloupe.chat.attribution import Attribution
-from tokenloupe.chat.rendering import Span
 from tokenloupe.chat.samples import ANSWER, ARGUMENT, CALL, QUESTION, RESULT, SECOND_QUESTION, TOOLS
 from tokenloupe.chat.tags import TAG, shared_ending, shared_length
-from tokenloupe.chat.trace import TemplateFailure
+from tokenloupe.chat.trace import Span, TemplateFailure
 from tokenloupe.inputs.conversations import Conversation, Message
 
 ASSISTANT_ROLES = ("assistant", "model")

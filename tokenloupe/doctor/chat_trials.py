@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from jinja2 import meta
-
 from tokenloupe.chat.options import ChatOptions
 from tokenloupe.chat.renderer import Renderer, renderer_for
 from tokenloupe.chat.samples import ANSWER, CALL, QUESTION, RESULT, SECOND_ANSWER, SECOND_QUESTION, SYSTEM, TOOLS
@@ -96,7 +94,7 @@ class Trial:
 
     @cached_property
     def _variables(self) -> set[str]:
-        return meta.find_undeclared_variables(self._renderer(Form()).template.tree)
+        return self._renderer(Form()).template.variables
 
     def _renderer(self, form: Form) -> Renderer:
         variables = json.dumps(dict.fromkeys(form.variables, ""))
