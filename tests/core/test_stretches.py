@@ -18,7 +18,7 @@ from tokenloupe.config.find import bundled
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.errors import Refusal
-from tokenloupe.pipeline import cuts, memory, stretches, tracing
+from tokenloupe.pipeline import cuts, memory, tracing
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.text import code_points
 
@@ -37,9 +37,9 @@ def shaped(name):
 
 def given_to_library(loaded, text):
     """The trace, and how many characters had to be traced for it."""
-    with patch.object(stretches, "trace_each", wraps=stretches.trace_each) as spy:
+    with patch.object(tracing, "Encoded", wraps=tracing.Encoded) as spy:
         trace = trace_text(loaded, text)
-    return trace, sum(len(call.args[1].joined) for call in spy.call_args_list)
+    return trace, sum(len(call.args[1]) for call in spy.call_args_list)
 
 
 @pytest.mark.parametrize("name", SHAPES)

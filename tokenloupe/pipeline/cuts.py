@@ -47,12 +47,11 @@ def needs_lead(loaded: Loaded) -> bool:
 
 def find_cuts(loaded: Loaded, neighbours: Neighbours, records: Array = _NO_RECORDS) -> Cuts:
     """`records` are the starts of separate texts, the first at 0."""
-    description, size = loaded.description, len(neighbours.numbers)
+    size = len(neighbours.numbers)
     kinds = np.zeros(size, np.uint8)
     records = records[records < size]
     shifting = records[:0]
-    # With both, offsets can overrun their piece, and the library then reports them relative to nothing.
-    if size > 1 and not (description.affixed and description.model.settings.get("byte_fallback")):
+    if size > 1:
         with library_call():
             proof = _Proof(loaded, neighbours)
             kinds[1:] = proof.kinds()
@@ -62,6 +61,12 @@ def find_cuts(loaded: Loaded, neighbours: Neighbours, records: Array = _NO_RECOR
             kinds[records[record] : ends[record]] = NO_CUT
     kinds[records] = RECORD_START
     return Cuts(kinds, len(shifting) > 0)
+
+
+def cuts_by_neighbours(loaded: Loaded, text: str) -> Array:
+    """The kinds of only those cuts that still hold if the text ends, or starts, at any other place."""
+    with library_call():
+        return np.append(np.uint8(RECORD_START), _Proof(loaded, Neighbours(text)).by_neighbours())
 
 
 def cuts_within(loaded: Loaded, excerpt: str) -> Cuts:
@@ -84,14 +89,18 @@ class _Proof:
         """The characters of the text whose normal form may depend on their neighbours, or is empty."""
         self._shifts = np.zeros(len(neighbours.characters), bool)
         self._may_join = True
+        self._overruns = loaded.description.affixed and loaded.description.model.settings.get("byte_fallback")
+        """Whether offsets can overrun their piece, which the library then reports relative to nothing."""
+
+    def by_neighbours(self) -> Array:
+        if not self._follow_normalizer() or self._overruns:
+            return np.zeros(len(self._neighbours.numbers) - 1, np.uint8)
+        kinds = self._neighbours.ask(self._kind_of_place())
+        return kinds if self._unsettled is None else kinds * ~(self._unsettled[:-1] | self._unsettled[1:])
 
     def kinds(self) -> Array:
-        kinds = np.zeros(len(self._neighbours.numbers) - 1, np.uint8)
-        if self._follow_normalizer():
-            kinds = self._neighbours.ask(self._kind_of_place())
-            if self._unsettled is not None:
-                kinds *= ~(self._unsettled[:-1] | self._unsettled[1:])
-        if np.count_nonzero(kinds) * _SPARSE < len(kinds):
+        kinds = self.by_neighbours()
+        if np.count_nonzero(kinds) * _SPARSE < len(kinds) and not self._overruns:
             kinds[self._before_added_tokens()] = BETWEEN_PIECES
         return kinds
 

@@ -54,7 +54,11 @@ def _put(column: Array, start: int, values: Array) -> Array:
 class Memory:
     """Stretches by number. Those past the numbered ones are scratch, which the next `put` overwrites."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_full: bool) -> None:
+        self.in_full = in_full
+        """Whether it holds more than counting needs."""
+        self.packs = True
+        """Whether stretches have so far come out of a shared library input as they would alone."""
         self.forget()
         _memories.add(self)
 

@@ -5,7 +5,8 @@ Only the structure is read here. The library itself says which characters a clas
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 
 import numpy as np
 from tokenizers import Regex, normalizers
@@ -17,6 +18,7 @@ from tokenloupe.errors import LibraryError, library_call
 _ANY = r"[\s\S]"
 _MOST_ATOMS = 64
 _DEEPEST = 50
+_REMEMBERED_CHARACTERS = 30_000
 _ESCAPE = (
     r"\\(?: [pP]\{\^?[\w =-]+\} | x\{[0-9a-fA-F]+\} | x[0-7][0-9a-fA-F] | u[0-9a-fA-F]{4} | [sSdDwWhHrntfv] | [^\w] )"
 )
@@ -73,6 +75,7 @@ class Pattern:
     def __init__(self, regex: str) -> None:
         self._atoms: list[str] = []
         self._follows: dict[int, int] = {}
+        self._seen: dict[str, tuple[int, int, bool]] = {}
         self._parts = _PART.finditer(regex)
         self._shape = self._alternatives(caseless=False, depth=0)
         if self._shape.may_be_empty:
@@ -81,22 +84,28 @@ class Pattern:
             self._erasers = [normalizers.Replace(Regex(atom), "") for atom in self._atoms]
 
     def sight(self, characters: str) -> Sight:
-        atoms, next_atoms = np.zeros((2, len(characters)), np.uint64)
-        codes = np.fromiter(map(ord, characters), np.int64, len(characters))
+        if len(self._seen) > _REMEMBERED_CHARACTERS:
+            self._seen.clear()
+        if new := "".join(set(characters) - self._seen.keys()):
+            self._look_at(new)
+        atoms, next_atoms, matched = np.array([*map(self._seen.__getitem__, characters)], np.uint64).T.copy()
+        return Sight(atoms, next_atoms, matched != 0)
+
+    def _look_at(self, characters: str) -> None:
+        masks = dict.fromkeys(characters, 0)
         # One such character can match several caseless atoms in a row, as ﬆ does st.
-        unfolds = np.fromiter((len(character.casefold()) > 1 for character in characters), bool, len(characters))
-        distinct = set(characters)
+        unfolding = {character for character in characters if len(character.casefold()) > 1}
         for index, eraser in enumerate(self._erasers):
-            members = distinct.difference(eraser.normalize_str("".join(distinct)))
-            held = np.isin(codes, [*map(ord, members)], kind="table" if members else None)
-            if self._atoms[index].startswith("(?i:"):
-                held |= unfolds
-            atoms[held] |= np.uint64(1 << index)
-            next_atoms[held] |= np.uint64(self._follows.get(index, 0))
-        matched = np.zeros(len(characters), bool)
-        for wanted, unwanted in self._shape.enough:
-            matched |= (atoms & np.uint64(wanted) != 0) & (atoms & np.uint64(unwanted) == 0)
-        return Sight(atoms, next_atoms, matched & ~unfolds)
+            members = masks.keys() - set(eraser.normalize_str(characters))
+            for member in members | unfolding if self._atoms[index].startswith("(?i:") else members:
+                masks[member] |= 1 << index
+        known = {}
+        for mask in set(masks.values()):
+            following = reduce(or_, (first for index, first in self._follows.items() if mask >> index & 1), 0)
+            known[mask] = following, any(mask & wanted and not mask & barred for wanted, barred in self._shape.enough)
+        for character, mask in masks.items():
+            following, matched = known[mask]
+            self._seen[character] = mask, following, matched and character not in unfolding
 
     def _alternatives(self, caseless: bool, depth: int) -> _Shape:
         """Reads to the end of the present group."""
@@ -190,7 +199,7 @@ def read_pattern(pattern: Json) -> Pattern | None:
     return _read("".join(f"\\x{{{ord(character):X}}}" for character in pattern["String"]))
 
 
-@lru_cache(256)
+@lru_cache(64)
 def _read(regex: str) -> Pattern | None:
     try:
         return Pattern(regex)

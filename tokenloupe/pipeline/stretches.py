@@ -2,19 +2,20 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
 
-from tokenloupe.arrays import Array, Strings, alike, bounds_of, ranges, slices
+from tokenloupe.arrays import Array, Strings, alike, bounds_of, slices
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline import cuts
 from tokenloupe.pipeline.cuts import INSIDE_PIECE, NO_CUT, RECORD_START, find_cuts, needs_lead
+from tokenloupe.pipeline.learning import learn
 from tokenloupe.pipeline.memory import LONGEST_KEPT, Memory, keep_within_budget
 from tokenloupe.pipeline.neighbours import Neighbours
 from tokenloupe.pipeline.trace import NO_STEP, Basis, Reported, Rewrites, Tokens, Trace
 from tokenloupe.pipeline.tracing import Traced, trace_each
-from tokenloupe.text import code_points, from_code_points
+from tokenloupe.text import from_code_points
 
 
 def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[Trace, Reported | None]:
@@ -26,14 +27,14 @@ def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[T
     kinds, lead = found.kinds, needs_lead(loaded)
     if loaded.description.dropout:
         kinds = _thinned(kinds)
-    memory = loaded.derived(("stretches", in_full), Memory)
+    memory = loaded.derived(("stretches", in_full), lambda: Memory(in_full))
     editable = not (found.shifted or loaded.description.dropout)
     try:
         while np.any((kinds != NO_CUT) & (kinds != RECORD_START)) or len(texts) > 1:
             starts = np.flatnonzero(kinds != NO_CUT)
             start_kinds = kinds.take(starts)
             leads = (start_kinds != RECORD_START) & lead
-            numbers, traced = _learn(loaded, memory, texts.joined, neighbours.numbers, starts, leads, in_full)
+            numbers, traced = _numbered(loaded, memory, texts.joined, neighbours.numbers, starts, leads, found.shifted)
             inside = start_kinds == INSIDE_PIECE
             if traced is None or traced.regular or not (leads.any() or inside.any()):
                 error = traced.trace.error if traced else None
@@ -42,7 +43,7 @@ def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[T
                     return trace, None
                 trace, reported = _in_full(loaded, memory, trace, starts, numbers, inside)
                 if editable and not error:
-                    regular = bool(memory.facts.take("regular", numbers).all())
+                    regular = traced is None or traced.regular
                     trace = replace(trace, basis=Basis(None, regular, trace.fates, reported, reported.offsets))
                 return trace, None if error else reported
             # The model dropped or moved something, which reaches across any cut but one between pieces.
@@ -67,95 +68,39 @@ def _thinned(kinds: Array) -> Array:
     return thinned
 
 
-def _learn(
-    loaded: Loaded, memory: Memory, text: str, codes: Array, starts: Array, leads: Array, in_full: bool
+def _numbered(
+    loaded: Loaded, memory: Memory, text: str, codes: Array, starts: Array, leads: Array, shifted: bool
 ) -> tuple[Array, Traced | None]:
     """Each stretch's number in the memory, and the trace of those that were new to it."""
     lengths = np.diff(starts, append=len(text))
     draws = bool(loaded.description.dropout)
     examples = np.arange(len(starts)) if draws else alike(codes, starts, lengths, leads)
     chosen = np.flatnonzero(examples == np.arange(len(starts)))
-    keys: list[Hashable] = [*slices(text, starts[chosen], starts[chosen] + lengths[chosen])]
-    if draws:
-        keys = [*range(len(keys))]
-    elif needs_lead(loaded):
+    keys: list[Hashable] = [
+        *(range(len(chosen)) if draws else slices(text, starts[chosen], (starts + lengths)[chosen]))
+    ]
+    if needs_lead(loaded):
         for first in np.flatnonzero(~leads[chosen]).tolist():
             keys[first] = (keys[first],)
     found = np.fromiter(map(memory.numbers.get, keys, repeat(-1)), np.int64, len(keys))
 
     traced = None
     if len(missing := np.flatnonzero(found < 0)):
-        # The long ones go last, where they are overwritten.
-        missing = missing[np.argsort(lengths[chosen[missing]] > LONGEST_KEPT, kind="stable")]
-        wanted = [keys[index] for index in missing.tolist()]
-        places = dict(zip(wanted, chosen[missing].tolist(), strict=True))
-        new = np.fromiter(places.values(), np.int64, len(places))
-        parts = Strings.of(slices(text, starts[new] - leads[new], starts[new] + lengths[new]))
-        traced = trace_each(loaded, parts, in_full)
-        first = len(memory.numbers)
-        _store(loaded, memory, first, traced, parts.bounds, leads[new], in_full)
-        numbered = dict(zip(places, range(first, first + len(places)), strict=True))
-        found[missing] = np.fromiter(map(numbered.__getitem__, wanted), np.int64, len(wanted))
+        # The long ones go last, where they are overwritten. Those that start alike are likely to fit end to end.
+        at = chosen[missing]
+        missing = missing[np.lexsort((codes[starts[at]], leads[at], lengths[at] > LONGEST_KEPT))]
+        firsts: dict[Hashable, int] = {}
+        same = np.fromiter(map(firsts.setdefault, map(keys.__getitem__, missing.tolist()), count()), np.int64)
+        is_new = same == np.arange(len(same))
+        new, first = chosen[missing[is_new]], len(memory.numbers)
+        found[missing] = first + (np.cumsum(is_new) - 1)[same]
+        traced = learn(loaded, memory, text, starts[new], lengths[new], leads[new], packed=not (draws or shifted))
         if traced.regular and not draws:
             kept = int(np.count_nonzero(lengths[new] <= LONGEST_KEPT))
-            memory.numbers.update(zip(places, range(first, first + kept), strict=False))
+            memory.numbers.update(zip(firsts, range(first, first + kept), strict=False))
     numbers = np.empty(len(starts), np.int64)
     numbers[chosen] = found
     return numbers.take(examples), traced
-
-
-def _store(
-    loaded: Loaded, memory: Memory, first: int, traced: Traced, bounds: Array, leads: Array, in_full: bool
-) -> None:
-    """Put down each stretch of the trace, without what belongs to its lead, with positions from its own start."""
-    trace, tokens, count = traced.trace, traced.trace.tokens, len(leads)
-    starts = (bounds[:-1] + leads).astype(np.int32)
-    lengths = bounds[1:] - starts
-    owner_of = np.repeat(np.arange(count), np.diff(bounds))
-
-    def own(positions: Array) -> tuple[Array, Array]:
-        """Which of these positions are past their stretch's lead, and the stretches of those."""
-        owners = owner_of[positions]
-        rows = np.flatnonzero(positions >= starts[owners])
-        return rows, owners[rows]
-
-    marked = (trace.fates != 0) | (trace.rewritten_by != NO_STEP)
-    rows, owners = own(marks := np.flatnonzero(marked))
-    marks = marks[rows]
-    steps = {"removed_by": trace.removed_by[marks], "rewritten_by": trace.rewritten_by[marks]}
-    places = (marks - starts[owners]).astype(np.int32)
-    memory.characters.put(first, np.bincount(owners, minlength=count), places=places, fates=trace.fates[marks], **steps)
-    normalizers = len(loaded.description.stage("normalizer"))
-    touched = (steps["rewritten_by"] != NO_STEP) | np.isin(steps["removed_by"], range(normalizers))
-    changed = np.bincount(owners[touched], minlength=count) > 0
-
-    encoded = None if trace.error else traced.encoded
-    rows, owners = own(tokens.starts)
-    counts, origins = np.bincount(owners, minlength=count), starts[owners]
-    columns = {"ids": tokens.ids[rows], "starts": tokens.starts[rows] - origins, "ends": tokens.ends[rows] - origins}
-    if in_full:
-        # With an error, nothing is reported.
-        offsets = encoded.offsets[rows] - origins[:, None] if encoded else np.zeros((len(rows), 2), np.int32)
-        words = encoded.pieces_within_parts[rows].astype(np.int32) if encoded else offsets[:, 0]
-        pieces = encoded.piece_counts if encoded else counts
-        if leads.any() and len(rows):
-            before = np.where(counts > 0, words.take(bounds_of(counts)[:-1], mode="clip"), pieces) * leads
-            words, pieces = words - before[owners], pieces - before
-        elif leads.any():
-            pieces = pieces * ~leads
-        widths = np.diff(tokens.spellings.bounds)[rows]
-        columns |= {"offsets": offsets, "words": words.astype(np.int32), "widths": widths}
-        spelled = code_points(tokens.spellings.joined)[ranges(tokens.spellings.bounds[rows], widths)]
-        memory.spellings.put(first, np.bincount(owners, widths, count).astype(np.int64), codes=spelled)
-        if normalized := traced.normalized:
-            rows, owners = own(normalized.origins)
-            sizes = np.bincount(owners, minlength=count)
-            places = normalized.origins[rows] - starts[owners]
-            memory.rewrites.put(first, sizes, codes=code_points(normalized.text)[rows], places=places)
-            changed |= sizes > lengths
-        regular = np.full(count, traced.regular)
-        memory.facts.put(first, np.ones(count, np.int64), pieces=pieces, changed=changed, regular=regular)
-    memory.tokens.put(first, counts, **columns)
 
 
 def _gather(memory: Memory, text: str, starts: Array, numbers: Array) -> Trace:

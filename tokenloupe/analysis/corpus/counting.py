@@ -52,6 +52,9 @@ def count_batch(loaded: Loaded, texts: Strings, use_table: bool = True, options:
     lengths = np.diff(texts.bounds)
     too_long = outside & (lengths > limits.RECORD_CHARACTERS)
 
+    if len(texts) and (outside & ~too_long).all():
+        return _by_library(loaded, texts, length_rules)
+
     counts = Counts.empty(len(texts))
     for row in np.flatnonzero(too_long).tolist():
         counts.include([row], _in_slabs(loaded, texts.take([row]), length_rules))
@@ -65,8 +68,10 @@ def count_batch(loaded: Loaded, texts: Strings, use_table: bool = True, options:
 
 def _by_library(loaded: Loaded, texts: Strings, length_rules: LengthRules) -> Counts:
     try:
-        trace = trace_own(loaded, texts.joined)[0] if len(texts) == 1 else trace_records(loaded, texts)
+        trace = trace_records(loaded, texts)
     except LibraryError:
+        if len(texts) == 1:
+            return count_traced(texts, trace_own(loaded, texts.joined)[0], length_rules)
         # A failure that no piece accounts for. Halving finds the records that have it.
         counts = Counts.empty(len(texts))
         for half in np.array_split(np.arange(len(texts)), 2):
@@ -78,14 +83,15 @@ def _by_library(loaded: Loaded, texts: Strings, length_rules: LengthRules) -> Co
 def count_traced(texts: Strings, trace: Trace, length_rules: LengthRules) -> Counts:
     """For a caller that needs the trace of the records, end to end, for more than counting."""
     tokens, fates = trace.tokens, trace.fates
-    owners = np.searchsorted(texts.bounds, tokens.starts, "right") - 1
-    per_record = np.bincount(owners, minlength=len(texts))
+    # Tokens can be out of order within a record, but not across two.
+    per_record = np.diff(np.searchsorted(tokens.starts, texts.bounds))
     failed = np.unique(np.searchsorted(texts.bounds, np.flatnonzero(fates == Fate.FAILED), "right") - 1)
     errors = dict.fromkeys([0] if len(texts) == 1 else failed.tolist(), trace.error) if trace.error else {}
 
     surplus = length_rules.surplus(per_record)
     surplus[list(errors)] = 0
     if surplus.any():
+        owners = np.repeat(np.arange(len(texts)), per_record)
         place = np.arange(len(owners)) - (np.cumsum(per_record) - per_record)[owners]
         cut = place < surplus[owners] if length_rules.cuts_left else place >= (per_record - surplus)[owners]
         fates[_truncated(trace, cut)] = Fate.TRUNCATED
