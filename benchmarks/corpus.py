@@ -1,14 +1,15 @@
 """`tokenloupe profile` against the library's own batch calls on the same records."""
 
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from tokenizers import Tokenizer
 
 from benchmarks.commands import run_command
-from benchmarks.measuring import GPT2, duration, report, report_faster, report_within, seconds
+from benchmarks.encoding import kinds
+from benchmarks.measuring import duration, report, report_faster, seconds
 from benchmarks.texts import NATIVE, prose, soft_masked
+from tokenloupe.config.source import Source
 from tokenloupe.opening import find
 
 _RECORD = 50_000
@@ -25,8 +26,8 @@ def run() -> None:
         report_faster(
             "150 MB soft-masked FASTA",
             elapsed,
-            "`encode_batch_fast`",
-            _batched("nucleotide", sequences, 100, fast=True),
+            "`encode_batch_fast` (ten times a tenth)",
+            10 * _batched(find("nucleotide"), sequences[: len(sequences) // 10], 100),
             6,
         )
         report("Its peak memory, all processes", f"{peaks[150]:.0f} MB", f"at 15 MB {peaks[15]:.0f} MB")
@@ -37,10 +38,12 @@ def run() -> None:
 
         lines = prose(30_000_000).splitlines()
         file.write_text("\n".join(lines), encoding="utf-8")
-        local = Path(folder) / "gpt2.json"
-        local.write_bytes(find(GPT2).data)
-        elapsed, _ = run_command("profile", local, file, "--json")
-        report_within("30 MB of prose, GPT-2", elapsed, "`encode_batch`", _batched(GPT2, lines, 10_000), 2)
+        local = Path(folder) / "tokenizer.json"
+        for source in kinds():
+            local.write_bytes(source.data)
+            elapsed, peak = run_command("profile", local, file, "--json")
+            case = f"30 MB of prose, {source.name} ({peak:.0f} MB of memory)"
+            report_faster(case, elapsed, "`encode_batch_fast`", _batched(source, lines, 10_000), 1.5)
 
         for name in ("protein", "otsl", "grascii"):
             lines = [NATIVE[name](300, seed) for seed in range(1000)] * 50
@@ -55,7 +58,6 @@ def write_fasta(file: Path, sequences: list[str]) -> None:
             output.writelines(sequence[start : start + 60] + "\n" for start in range(0, len(sequence), 60))
 
 
-def _batched(name: str, texts: list[str], size: int, fast: bool = False) -> float:
-    tokenizer = Tokenizer.from_buffer(find(name).data)
-    encode: Callable = tokenizer.encode_batch_fast if fast else tokenizer.encode_batch
+def _batched(source: Source, texts: list[str], size: int) -> float:
+    encode = Tokenizer.from_buffer(source.data).encode_batch_fast
     return seconds(lambda: [len(encode(texts[start : start + size])) for start in range(0, len(texts), size)])
