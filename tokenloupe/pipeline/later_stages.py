@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -27,11 +28,10 @@ def stages_from_model(loaded: Loaded, trace: Trace, options: Options, start: int
     """For the tokens that touch `start` to `end`. They end at the model if the library raises."""
     description, tokens = loaded.description, trace.tokens
     own = np.flatnonzero((tokens.ends > start) & (tokens.starts < end))
-    parts = [
-        Part(tokens.spellings[index], tokens.starts.item(index), tokens.ends.item(index), token_id, fate=fate)
-        for index, token_id in zip(own.tolist(), tokens.ids[own].tolist(), strict=True)
-        for fate in [Fate.UNKNOWN if token_id == description.unknown_id else Fate.TOKEN]
-    ]
+    ids = tokens.ids[own].tolist()
+    fates = map({description.unknown_id: Fate.UNKNOWN}.get, ids, repeat(Fate.TOKEN))
+    starts, ends = tokens.starts[own].tolist(), tokens.ends[own].tolist()
+    parts = list(map(Part, tokens.spellings.pick(own), starts, ends, ids, repeat(False), fates))
     yield of_step(description.model, sorted(parts + _casualties(trace, start, end), key=lambda part: part.start))
     if trace.rows is None:
         return
@@ -43,10 +43,7 @@ def stages_from_model(loaded: Loaded, trace: Trace, options: Options, start: int
             f"Keeps {truncation['max_length']:,} tokens at most, inserted ones included, and cuts from the"
             f" {truncation['direction'].lower()}."
         )
-        cut = [
-            part if keep else replace(part, fate=Fate.TRUNCATED, changed=True)
-            for part, keep in zip(parts, is_kept, strict=True)
-        ]
+        cut = [part if keep else part.marked(Fate.TRUNCATED) for part, keep in zip(parts, is_kept, strict=True)]
         yield StageResult("truncation", "Truncation", sentence, "/truncation", truncation, cut)
     else:
         yield absent("truncation")
@@ -68,7 +65,7 @@ def stages_from_model(loaded: Loaded, trace: Trace, options: Options, start: int
     for step in (processors := description.stage("post_processor")):
         yield replace(
             of_step(step, kept),
-            inserted=[] if step.kind == "ByteLevel" else [replace(part, changed=True) for part in specials],
+            inserted=[] if step.kind == "ByteLevel" else [part.marked() for part in specials],
         )
     if not processors:
         yield absent("post_processor")
@@ -99,12 +96,12 @@ def _decoder_stages(loaded: Loaded, trace: Trace, own: np.ndarray) -> Iterator[S
     assert rows is not None
     shown = np.flatnonzero(np.isin(rows.own, own) | ((rows.own < 0) & (len(own) == len(tokens))))
     special = {token.content for token in description.added if token.special}
-    parts = []
+    parts, id_to_token = [], cache(loaded.bare.id_to_token)
     position = 0
     for index, token_id in zip(rows.own[shown].tolist(), rows.ids[shown].tolist(), strict=True):
         span = (tokens.starts.item(index), tokens.ends.item(index)) if index >= 0 else (position, position)
         position = span[1]
-        if (spelling := loaded.bare.id_to_token(token_id)) is not None and spelling not in special:
+        if (spelling := id_to_token(token_id)) is not None and spelling not in special:
             parts.append(Part(spelling, *span))
 
     steps = description.stage("decoder")

@@ -1,10 +1,12 @@
 """A text after each step that comes before the model, from the library's own pieces."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from itertools import groupby
+from dataclasses import dataclass, field
 from operator import attrgetter
 
+import numpy as np
+
+from tokenloupe.arrays import bounds_of, lengths_of, slices
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import STAGE_TITLES, Stage, Step
 from tokenloupe.config.wording import ABSENT, what_it_does
@@ -14,9 +16,11 @@ from tokenloupe.pipeline.tracing import normalize
 from tokenloupe.text import counted
 
 _LISTED_ADDED_TOKENS = 8
+_WHAT_AND_WHERE = attrgetter("text", "start", "end")
 
 
-@dataclass(frozen=True)
+# Never changed once made, but not frozen: that makes it five times as slow to make, and a long text has millions.
+@dataclass(unsafe_hash=True)
 class Part:
     """A character, piece or token of a stage's output, and the span of the text that it stands for."""
 
@@ -26,6 +30,9 @@ class Part:
     id: int | None = None
     changed: bool = False
     fate: Fate = Fate.TOKEN
+
+    def marked(self, fate: Fate | None = None) -> "Part":
+        return Part(self.text, self.start, self.end, self.id, True, self.fate if fate is None else fate)
 
 
 @dataclass(frozen=True)
@@ -51,31 +58,29 @@ def of_step(step: Step, parts: list[Part] | None) -> StageResult:
 
 
 def mark_changes(parts: list[Part], before: list[Part]) -> list[Part]:
-    old = {(part.text, part.start, part.end) for part in before}
-    return [part if (part.text, part.start, part.end) in old else replace(part, changed=True) for part in parts]
+    old = set(map(_WHAT_AND_WHERE, before))
+    return [part if _WHAT_AND_WHERE(part) in old else part.marked() for part in parts]
 
 
 def pieces_at(loaded: Loaded, text: str, depth: Depth, by_character: bool = False) -> list[Part]:
     """The pieces after so many steps; or their characters, with an added token as one."""
     pieces = find_pieces(loaded, text, [], depth)
-    items = list(zip(pieces.encoded.spellings, pieces.added_ids.tolist(), strict=True))
-    offsets = pieces.encoded.offsets
-    normalized = normalize(loaded, text, pieces.added_ids, offsets, depth.normalizers)
+    texts, ids, offsets = pieces.encoded.spellings, pieces.added_ids, pieces.encoded.offsets
+    normalized = normalize(loaded, text, ids, offsets, depth.normalizers)
     if by_character:
-        items = [
-            (unit, token_id) for piece, token_id in items for unit in (piece if token_id == NOT_ADDED else [piece])
-        ]
         offsets = character_offsets(loaded, text, [], depth)
-    spans = zip(*(column.tolist() for column in normalized.true_spans(*offsets.T)), strict=True)
-    parts = [
-        Part(unit, start, end, None if token_id == NOT_ADDED else token_id)
-        for (unit, token_id), (start, end) in zip(items, spans, strict=True)
-    ]
-    if not by_character:
-        return parts
-    # What one character expands into stays together.
-    groups = groupby(parts, attrgetter("start", "end", "id"))
-    return [Part("".join(part.text for part in group), *place) for place, group in groups]
+    starts, ends = normalized.true_spans(*offsets.T)
+    if by_character:
+        lengths = lengths_of(texts)
+        units = np.where(ids == NOT_ADDED, lengths, 1)
+        bounds = bounds_of(np.repeat(np.where(ids == NOT_ADDED, 1, lengths), units))
+        ids = np.repeat(ids, units)
+        # What one character expands into stays together.
+        firsts = np.flatnonzero(np.diff([starts, ends, ids], prepend=NOT_ADDED - 1).any(axis=0))
+        texts = slices("".join(texts), bounds[firsts], np.append(bounds[firsts[1:]], bounds[-1])[: len(firsts)])
+        starts, ends, ids = starts[firsts], ends[firsts], ids[firsts]
+    added_ids = [None if token_id == NOT_ADDED else token_id for token_id in ids.tolist()]
+    return list(map(Part, texts, starts.tolist(), ends.tolist(), added_ids))
 
 
 def stages_before_model(loaded: Loaded, text: str) -> Iterator[StageResult]:
@@ -108,7 +113,7 @@ def _added_tokens(loaded: Loaded, pieces: list[Part], again: str) -> StageResult
     found = {piece.id for piece in pieces}
     sentence = f"Looks for the {counted(len(added), 'added token')}{again} and sets each match aside whole."
     shown = sorted(added, key=lambda token: token.id not in found)[:_LISTED_ADDED_TOKENS]
-    parts = [replace(piece, changed=piece.id is not None) for piece in pieces]
+    parts = [piece if piece.id is None else piece.marked() for piece in pieces]
     return StageResult(
         "added_tokens", "Added tokens", sentence, "/added_tokens", [vars(token) for token in shown], parts
     )
