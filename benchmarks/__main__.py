@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-SUITES = ("pasting", "loading", "folders", "corpus", "chat", "explaining", "checking", "everything_else", "classroom")
+SUITES = (
+    "pasting",
+    "encoding",
+    "loading",
+    "folders",
+    "corpus",
+    "chat",
+    "explaining",
+    "checking",
+    "everything_else",
+    "classroom",
+)
 
 for suite in sys.argv[1:] or SUITES:
     print(f"\n## {suite}\n\n| Case | Tokenloupe | Reference | Ratio | Target |\n|---|---|---|---|---|")

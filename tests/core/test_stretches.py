@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, reject
 from hypothesis import strategies as st
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from tests.builders import added, assert_equals_encoding, bpe, library, load, wordlevel
 from tests.core.same_traces import assert_same_trace
@@ -87,7 +88,9 @@ def test_records_count_in_stretches_as_they_do_whole(document, records):
     assert (Counter(cut.ids), cut.errors, cut.strings) == (whole.ids, whole.errors, whole.strings)
 
 
-atoms = st.sampled_from(["a", "b", " ", "[ab]", "[^a]", r"\s", r"\S", ".", "(?i:s)", "(?i:st)", "$", r"\z", "^", r"\b"])
+atoms = st.sampled_from(
+    ["a", "b", " ", "[ab]", "[^a]", r"\s", r"\S", ".", "(?i:s)", "(?i:st)", "[ab]+", r"\p{L}+", "$", r"\z", "^", r"\b"]
+)
 regexes = st.recursive(
     atoms,
     lambda inner: (
@@ -115,9 +118,34 @@ def test_any_regex_splits_a_cut_text_as_it_does_the_whole(regex, behavior, inver
         loaded = load(model, pre_tokenizer=split(regex, behavior, invert))
     except Refusal:
         reject()
-    with patch.object(cuts, "PART_CHARACTERS", 1):
+    with patch.object(cuts, "PART_CHARACTERS", 1), patch.object(cuts, "_UNSPACED_SCRIPTS", " "):
         in_parts = trace_text(loaded, text)
     assert_same_trace(in_parts, trace_text(loaded, text))
+
+
+@given(
+    st.sampled_from(["GPT-2", "Qwen", "GPT-4", "SmolLM2"]),
+    st.lists(st.text("日本旦語é。a", max_size=12), min_size=2, max_size=2),
+)
+def test_a_run_of_letters_is_cut_only_where_no_merge_spans(name, texts):
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    tokenizer.train_from_iterator(
+        texts, trainers.BpeTrainer(vocab_size=266, initial_alphabet=alphabet, show_progress=False)
+    )
+    data = json.dumps(with_shape(json.loads(tokenizer.to_str()), SHAPES[name])).encode()
+    text = "".join(texts) + "".join(texts)[::-1]
+    with patch.object(cuts, "PART_CHARACTERS", 1):
+        assert_equals_encoding(trace_text(Loaded(data), text).rows, library(data).encode(text))
+
+
+@pytest.mark.parametrize("name", ["GPT-2", "Qwen", "GPT-4", "Llama 2", "BERT"])
+def test_chinese_without_punctuation_is_cut_too(name):
+    text = "".join(np.random.default_rng(0).choice(list("日本語文章"), 3000))
+    trace, traced = given_to_library(Loaded(shaped(name)), text)
+    assert_equals_encoding(trace.rows, library(shaped(name)).encode(text))
+    assert traced < 20
 
 
 @given(st.lists(st.tuples(st.text("a\0", min_size=1, max_size=18), st.booleans()), min_size=1), st.sampled_from("BHI"))

@@ -3,6 +3,7 @@
 A cut is made only where the config proves, stage by stage, that neither side can change what becomes of the other.
 """
 
+from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,9 @@ from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import Step
 from tokenloupe.errors import library_call
 from tokenloupe.pipeline import cut_rules
-from tokenloupe.pipeline.cut_rules import AddedTokens
-from tokenloupe.pipeline.neighbours import Edges, Neighbours, Question
+from tokenloupe.pipeline.cuts_at_added_tokens import AddedTokens, leading_added_tokens
+from tokenloupe.pipeline.cuts_inside_pieces import in_one_token
+from tokenloupe.pipeline.neighbours import Edges, Neighbours, Question, always, never
 from tokenloupe.pipeline.normalizer_edits import COMPOSING, LOCAL_NORMALIZERS, step_normalizer
 from tokenloupe.pipeline.patterns import read_pattern
 
@@ -23,6 +25,7 @@ NO_CUT, BETWEEN_PIECES, INSIDE_PIECE, RECORD_START = range(4)
 
 _MOST_ADDED_TOKENS = 300
 _SPARSE = 30
+_UNSPACED_SCRIPTS = "\u0e00"
 _NO_RECORDS = np.zeros(1, np.int64)
 
 
@@ -153,22 +156,28 @@ class _Proof:
     def _mark(self, characters: Array) -> None:
         self._unsettled = characters if self._unsettled is None else characters | self._unsettled
 
+    def _is_unspaced(self) -> bool:
+        """Whether enough of the text is in Thai, Chinese or the like for cuts between letters to be worth finding."""
+        numbers, first = self._neighbours.numbers, bisect(self._neighbours.characters, _UNSPACED_SCRIPTS)
+        return int(np.count_nonzero(numbers >= first)) * 5 > len(numbers)
+
     def _kind_of_place(self) -> Question:
         loaded, edges = self._loaded, self._edges
         ends, starts = np.zeros((2, len(edges.lasts)), bool)
         for tokens, seen in zip(self._added, (self._raw, edges), strict=True):
             self._forbidden.append(tokens.spans(seen))
             ends, starts = np.array([ends, starts]) | tokens.ends_and_starts(seen)
-        steps = []
+        steps, whole_characters, unspaced = [], None, self._is_unspaced()
         for step in loaded.description.stage("pre_tokenizer"):
             prefix = _prefix(step)
             unprefixed = edges.where(prefix.__contains__)[1] | (not prefix)
-            splitting, edges = cut_rules.splitting(loaded, step, edges)
+            whole_characters = edges if unspaced and step.kind == "ByteLevel" else None
+            splitting, edges = cut_rules.splitting(loaded, step, edges, unspaced)
             steps.append((splitting, unprefixed))
 
         def kind(left: Array, right: Array) -> Array:
             # Of the places that no step has ruled out: those surely between pieces, and those not yet known to be.
-            between, undecided = cut_rules.never(left, right), cut_rules.always(left, right)
+            between, undecided = never(left, right), always(left, right)
             inside = undecided & self._may_join
             for splitting, unprefixed in steps:
                 undecided &= ~splitting.spans(left, right) & (unprefixed[right] | self._lead)
@@ -178,7 +187,7 @@ class _Proof:
                 inside &= ~splitting.may_split(left, right)
             inside &= undecided & ~ends[left] & ~starts[right]
             if inside.any():
-                inside &= ~cut_rules.in_one_token(loaded, edges)(left, right)
+                inside &= ~in_one_token(loaded, edges, whole_characters)(left, right)
             kinds = between * np.uint8(BETWEEN_PIECES) + inside * np.uint8(INSIDE_PIECE)
             for forbidden in self._forbidden:
                 kinds *= ~forbidden(left, right)
@@ -190,7 +199,7 @@ class _Proof:
     def _before_added_tokens(self) -> Array:
         """The text on either side of one is processed apart, whatever the other stages are."""
         numbers, places = self._neighbours.numbers, {one: at for at, one in enumerate(self._neighbours.characters)}
-        tokens = cut_rules.leading_added_tokens(self._loaded)
+        tokens = leading_added_tokens(self._loaded)
         spelled = [[places[one] for one in token.content] for token in tokens if set(token.content) <= places.keys()]
         found = np.zeros(len(numbers), bool)
         if not spelled:

@@ -15,6 +15,14 @@ Question = Callable[[Array, Array], Array]
 _PAIR_BITS = 22
 
 
+def never(left: Array, _: Array) -> Array:
+    return np.zeros(len(left), bool)
+
+
+def always(left: Array, _: Array) -> Array:
+    return np.ones(len(left), bool)
+
+
 class Neighbours:
     def __init__(self, text: str) -> None:
         self.numbers: Array

@@ -55,6 +55,11 @@ class _Shape:
     """It surely matches at a character that is in one of the first atoms and none of the second."""
     commits: bool = False
     """Whether it may keep what it took, though the rest then fails."""
+    loops: int = 0
+    """The atoms that end it with a greedy +."""
+    others: int = 0
+    """The atoms that it takes a character with in any other way."""
+    is_atom: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,8 @@ class Sight:
     """The atoms that may be tried on the character after it."""
     matched: Array
     """Whether it is in a match wherever it stands."""
+    runs: Array
+    """The one atom, or 0, by which that match surely goes on to the end of a run of that atom's characters."""
 
 
 class Pattern:
@@ -75,7 +82,7 @@ class Pattern:
     def __init__(self, regex: str) -> None:
         self._atoms: list[str] = []
         self._follows: dict[int, int] = {}
-        self._seen: dict[str, tuple[int, int, bool]] = {}
+        self._seen: dict[str, tuple[int, int, bool, int]] = {}
         self._parts = _PART.finditer(regex)
         self._shape = self._alternatives(caseless=False, depth=0)
         if self._shape.may_be_empty:
@@ -88,8 +95,8 @@ class Pattern:
             self._seen.clear()
         if new := "".join(set(characters) - self._seen.keys()):
             self._look_at(new)
-        atoms, next_atoms, matched = np.array([*map(self._seen.__getitem__, characters)], np.uint64).T.copy()
-        return Sight(atoms, next_atoms, matched != 0)
+        atoms, next_atoms, matched, runs = np.array([*map(self._seen.__getitem__, characters)], np.uint64).T.copy()
+        return Sight(atoms, next_atoms, matched != 0, runs)
 
     def _look_at(self, characters: str) -> None:
         masks = dict.fromkeys(characters, 0)
@@ -105,7 +112,10 @@ class Pattern:
             known[mask] = following, any(mask & wanted and not mask & barred for wanted, barred in self._shape.enough)
         for character, mask in masks.items():
             following, matched = known[mask]
-            self._seen[character] = mask, following, matched and character not in unfolding
+            matched = matched and character not in unfolding
+            loops = mask & self._shape.loops
+            runs = matched and loops.bit_count() == 1 and not mask & self._shape.others
+            self._seen[character] = mask, following, matched, loops * runs
 
     def _alternatives(self, caseless: bool, depth: int) -> _Shape:
         """Reads to the end of the present group."""
@@ -122,7 +132,9 @@ class Pattern:
             elif opening := part["open"]:
                 inner = self._alternatives(caseless or opening == "(?i:", depth + 1)
                 if opening[-1] in "=!":
-                    inner = _Shape(inner.first, never_fails=False)
+                    inner = _Shape(
+                        inner.first, never_fails=False, others=0 if inner.is_atom else inner.loops | inner.others
+                    )
                 branch.append(replace(inner, commits=True) if opening == "(?>" else inner)
             elif part["repeat"] == "+" and repeated in ("?", "*", "+"):
                 branch[-1] = replace(branch[-1], commits=True)
@@ -132,11 +144,11 @@ class Pattern:
                 branch.append(_Shape(self._atom(_ANY), never_fails=False))
             elif part["atom"] and (not caseless or _FOLDS_SIMPLY.fullmatch(part["atom"])):
                 atom = self._atom(f"(?i:{part['atom']})" if caseless else part["atom"])
-                branch.append(_Shape(atom, atom, False, False, ((atom, 0),)))
+                branch.append(_Shape(atom, atom, False, False, ((atom, 0),), others=atom, is_atom=True))
             else:
                 raise _Unproven
             repeated = part["repeat"] or ""
-        return _either([self._sequence(branch) for branch in branches])
+        return reduce(_either, map(self._sequence, branches))
 
     def _atom(self, atom: str) -> int:
         if atom not in self._atoms:
@@ -154,9 +166,12 @@ class Pattern:
         if repeat[0] != "?":
             self._link(inner.last, inner.first)
         least = int(repeat["least"] or repeat[0] == "+")
+        if repeat[0] == "+" and inner.is_atom:
+            return replace(inner, loops=inner.first, others=0, is_atom=False)
+        inner = replace(inner, loops=0, others=inner.loops | inner.others, is_atom=False)
         if least == 0:
             # After another repeat, ? means either "lazily" or "or not at all", so neither is relied on.
-            return _Shape(inner.first, inner.last, True, inner.never_fails or not lazy, commits=inner.commits)
+            return replace(inner, may_be_empty=True, never_fails=inner.never_fails or not lazy, enough=())
         return replace(inner, enough=inner.enough if least == 1 else ())
 
     def _sequence(self, shapes: list[_Shape]) -> _Shape:
@@ -174,21 +189,22 @@ class Pattern:
                 whole.never_fails and shape.never_fails,
                 enough,
                 whole.commits or shape.commits,
+                shape.loops,
+                whole.loops | whole.others | shape.others,
             )
-        return whole
+        return shapes[0] if len(shapes) == 1 else whole
 
 
-def _either(shapes: list[_Shape]) -> _Shape:
-    first = last = 0
-    for shape in shapes:
-        first, last = first | shape.first, last | shape.last
+def _either(one: _Shape, other: _Shape) -> _Shape:
     return _Shape(
-        first,
-        last,
-        any(shape.may_be_empty for shape in shapes),
-        any(shape.never_fails for shape in shapes),
-        tuple(pair for shape in shapes for pair in shape.enough),
-        any(shape.commits for shape in shapes),
+        one.first | other.first,
+        one.last | other.last,
+        one.may_be_empty or other.may_be_empty,
+        one.never_fails or other.never_fails,
+        one.enough + other.enough,
+        one.commits or other.commits,
+        one.loops | other.loops,
+        one.others | other.others,
     )
 
 
