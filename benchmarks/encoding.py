@@ -41,7 +41,12 @@ def run() -> None:
     for name in ("google-bert/bert-base-uncased", XLM_R):
         measure(name, find(name), {"prose": texts["prose"]})
     for name, native in NATIVE.items():
-        measure(name, find(name), {"its own kind": native(_SIZE, 0)})
+        measure(name, find(name), {"its own kind": whole_tokens(native(_SIZE, 0))})
+
+
+def whole_tokens(text: str) -> str:
+    """Without half an OTSL token at the end, on which the library raises."""
+    return text[: text.rfind(">") + 1] or text
 
 
 def measure(name: str, source: Source, texts: dict[str, str]) -> None:

@@ -28,6 +28,11 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
 
 
+def rank(positions: Array, position: int) -> int:
+    """How many lie before a position, where those come first. The type is given so that none is converted."""
+    return int(positions.searchsorted(positions.dtype.type(position)))
+
+
 def coverage(starts: Array, ends: Array, size: int) -> Array:
     """Which of `size` positions lie in at least one of the ranges."""
     if not len(starts):

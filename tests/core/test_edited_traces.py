@@ -12,6 +12,7 @@ from tests.core.same_traces import assert_same_trace
 from tests.core.test_stretches import PROSE, shaped
 from tests.strategies import FRAGMENTS, SHAPES, documents, long_texts
 from tokenloupe import workers
+from tokenloupe.config.find import bundled
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline import cuts, editing
@@ -60,6 +61,17 @@ def test_a_key_anywhere_replaces_only_a_few_words(name):
         trace = encode_edited(source, trace, text, options)
         assert trace.replaced.start <= at < trace.replaced.end < trace.replaced.start + 30
     assert_same_trace(trace, encode(source, text, options))
+
+
+def test_typing_a_token_that_fails_until_it_is_whole_never_traces_from_scratch():
+    source, half = bundled()["otsl"], "<fcel><nl>" * 300
+    trace = encode(source, half * 2)
+    for typed in ("<", "<n", "<nl", "<nl>"):
+        with patch.object(editing, "encode", side_effect=AssertionError):
+            before, trace = trace, encode_edited(source, trace, half + typed + half)
+        assert (trace.error is None) == (typed == "<nl>")
+        assert_same_trace(trace, encode(source, half + typed + half))
+        assert_only_that_changed(before, trace)
 
 
 def test_a_trace_made_with_something_else_is_not_built_on():

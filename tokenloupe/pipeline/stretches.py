@@ -42,10 +42,8 @@ def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[T
                 if not in_full:
                     return trace, None
                 trace, reported = _in_full(loaded, memory, trace, starts, numbers, inside)
-                if editable and not error:
-                    regular = traced is None or traced.regular
-                    trace = replace(trace, basis=Basis(None, regular, trace.fates, reported, reported.offsets))
-                return trace, None if error else reported
+                basis = Basis(None, traced is None or traced.regular, trace.fates, None if error else reported)
+                return replace(trace, basis=basis if editable else None), basis.reported
             # The model dropped or moved something, which reaches across any cut but one between pieces.
             kinds = kinds * (kinds == RECORD_START if lead else kinds != INSIDE_PIECE)
     finally:

@@ -81,9 +81,11 @@ class Basis:
     """Whether the model took every character in its turn, without which only cuts between pieces hold."""
     fates: Array
     """Before truncation."""
-    reported: Reported
-    trimmed: Array
+    reported: Reported | None = None
+    trimmed: Array | None = None
     """The reported offsets after the post-processor, as if nothing were truncated."""
+    last_good: "Trace | None" = None
+    """With an error, which leaves nothing reported: the trace before the edits that brought it."""
 
 
 @dataclass(frozen=True)
