@@ -27,12 +27,17 @@ def alphabet(codes: Array) -> Array:
     return np.unique(codes) if len(codes) < 5000 else np.flatnonzero(np.bincount(codes))
 
 
+def may_join(text: str) -> bool:
+    """Whether any of these characters can be part of a grapheme of several."""
+    return bool(_JOINER.search(text))
+
+
 def continues_grapheme(text: str) -> Array | None:
     """Which code points are drawn as part of the one before, or None where none is.
 
     CR and LF count as two, because a tokenizer may treat them differently and each has a symbol.
     """
-    if text.isascii() or not _JOINER.search(from_code_points(alphabet(code_points(text)))):
+    if text.isascii() or not may_join(from_code_points(alphabet(code_points(text)))):
         return None
     continues = np.ones(len(text), bool)
     # At each flag \X counts all the flags before it. A letter with a mark joins its neighbours in the same way.

@@ -6,6 +6,7 @@ import { neighbourHues } from "../../tokenloupe/workbench/static/hues.js";
 import { groupFiles } from "../../tokenloupe/workbench/static/model-files.js";
 import { Outbox } from "../../tokenloupe/workbench/static/outbox.js";
 import { mergeOwn } from "../../tokenloupe/workbench/static/own-list.js";
+import { spliceBetween } from "../../tokenloupe/workbench/static/text-splice.js";
 
 const NAMES = ["tokenizer", "text", "pad_to"];
 const entry = (name, digest = `${name}-digest`) => ({ name, digest });
@@ -99,5 +100,18 @@ test("neighbours share a hue only if they share an id", () => {
   const hues = ids.map(neighbourHues());
   for (let index = 1; index < ids.length; index++) {
     assert.equal(hues[index] === hues[index - 1], ids[index] === ids[index - 1]);
+  }
+});
+
+test("a splice gives the new text back, and never halves a character", () => {
+  const pieces = ["", "a", "aa", "😀", "😁", "🈀", "a😀"];
+  const texts = pieces.flatMap((one) => pieces.flatMap((two) => pieces.map((three) => one + two + three)));
+  for (const before of texts) {
+    for (const after of texts) {
+      const { length, start, end, text } = spliceBetween(before, after);
+      const old = [...before];
+      assert.ok(text.isWellFormed() && length === old.length);
+      assert.equal(old.slice(0, start).join("") + text + old.slice(length - end).join(""), after);
+    }
   }
 });

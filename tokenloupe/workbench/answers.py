@@ -2,9 +2,10 @@
 
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import msgspec
 from markupsafe import Markup
 
 from tokenloupe import limits, workers
@@ -53,6 +54,25 @@ class SyncRequest:
     view: ViewRequest | None = None
 
 
+@dataclass(frozen=True)
+class _Splice:
+    length: int
+    start: int
+    end: int
+    text: str
+
+
+def with_whole_edits(tab: Tab, request: SyncRequest) -> SyncRequest | None:
+    """An edit that comes alone may carry only what changed. None if the server has another text than it presumes."""
+    if len(request.actions) != 1 or "splice" not in (edit := request.actions[0]):
+        return request
+    splice, text = msgspec.convert(edit["splice"], _Splice), tab.workspace.texts.get(str(edit.get("box")), "")
+    if len(text) != splice.length:
+        return None
+    whole = text[: splice.start] + splice.text + text[len(text) - splice.end :]
+    return replace(request, actions=[edit | {"text": whole}])
+
+
 def answer(tab: Tab, request: SyncRequest) -> Iterator[Message]:
     with tab.lock:
         stored = _carry_out_all(tab, request)
@@ -72,11 +92,14 @@ def answer(tab: Tab, request: SyncRequest) -> Iterator[Message]:
     }
     try:
         view = current_view(tab, request.page) if request.view else None
+        painted = None
         if view and request.view:
-            yield {"view": _view_message(view, request.view)}
+            yield {"view": (message := _view_message(view, request.view))}
+            # A new layout starts empty.
+            painted = None if message["layout"] else request.view.scene
         yield {"controls": {"options": options_menu(state)}}
-        if view and request.view and request.view.scene != view.number:
-            for scene in view.scenes(request.view.parameters):
+        if view and request.view and painted != view.number:
+            for scene in view.scenes(request.view.parameters | {"painted": painted}):
                 yield {"scene": scene | {"number": view.number}}
     except (workers.Cancelled, FileMissing):
         yield {"again": True}

@@ -21,7 +21,7 @@ from tokenloupe import limits, workers
 from tokenloupe.config.packing import as_download
 from tokenloupe.errors import Refusal
 from tokenloupe.render.markup import notice, prose
-from tokenloupe.workbench.answers import Message, SyncRequest, answer, note_browsers_copy
+from tokenloupe.workbench.answers import Message, SyncRequest, answer, note_browsers_copy, with_whole_edits
 from tokenloupe.workbench.examining import Candidate, examine
 from tokenloupe.workbench.frames import frame
 from tokenloupe.workbench.views import current_view
@@ -102,7 +102,10 @@ async def _open(request: Request) -> Response:
 
 
 async def _sync(request: Request, tab: Tab) -> Response:
-    return _stream(answer(tab, await _asked(request, SyncRequest)))
+    if not (asked := with_whole_edits(tab, await _asked(request, SyncRequest))):
+        # The browser then hands its workspace back.
+        raise HTTPException(410)
+    return _stream(answer(tab, asked))
 
 
 async def _pulse(request: Request, tab: Tab) -> Response:

@@ -1,5 +1,6 @@
 """Traces as the columns that the browser paints."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,11 @@ class Canvas:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._continues = continues_grapheme(text)
         self._spans: dict[int, tuple[Trace, Spans]] = {}
+
+    @cached_property
+    def _continues(self) -> Array | None:
+        return continues_grapheme(self.text)
 
     def spans(self, trace: Trace) -> Spans:
         if id(trace) not in self._spans:

@@ -3,10 +3,12 @@
 
 import { FileSync } from "./file-sync.js";
 import { Outbox, withTexts } from "./outbox.js";
+import { spliceBetween } from "./text-splice.js";
 import { HttpError } from "./transport.js";
 
 // An action waits this long for the results of the one before, and then cuts them off.
 const PATIENCE_MS = 300;
+const LONG_TEXT = 10_000;
 const RETRY_MS = 1000;
 const PROMPT_RETRIES = 3;
 const FORGOTTEN = 410;
@@ -26,6 +28,7 @@ export class Connection {
   #failures = 0;
   #request = null;
   #again = false;
+  #serversEdit = null;
   #patience = null;
   #pulseMs = 5000;
   #waiters = [];
@@ -157,7 +160,10 @@ export class Connection {
     if (this.transport.tab === null) await this.#open();
     const { outbox, view } = this;
     const waiters = this.#waiters.length;
-    const actions = withTexts(outbox.take(), (box) => this.textOf(box));
+    const actions = this.#shortened(
+      withTexts(outbox.take(), (box) => this.textOf(box)),
+      request,
+    );
     const body = { page: this.page, actions, done: outbox.done, revision: this.revision, view: view?.request() };
     for await (const message of this.transport.messages("sync", body, request.signal)) {
       if (request.signal.aborted) return;
@@ -174,6 +180,17 @@ export class Connection {
     if (!request.confirmed) throw new TypeError("The answer was cut off");
   }
 
+  /** A lone edit of a long text that the server is known to have is sent as a splice. */
+  #shortened(actions, request) {
+    const [known, last] = [this.#serversEdit, actions.at(-1)];
+    // Until the answer comes, nobody knows what the server has.
+    this.#serversEdit = null;
+    request.edit = last ? last.name === "edit" && last : known;
+    if (actions.length !== 1 || !known || known.box !== request.edit?.box || known.text.length < LONG_TEXT)
+      return actions;
+    return [{ ...last, text: undefined, splice: spliceBetween(known.text, last.text) }];
+  }
+
   async #open() {
     const { storage } = this;
     const { version, settings, texts } = storage.tab;
@@ -183,6 +200,7 @@ export class Connection {
     this.revision = 0;
     this.#pulseMs = pulseSeconds * 1000;
     this.outbox.restart();
+    this.#serversEdit = null;
     if (!unreadable.length) return;
     storage.readOnly = true;
     const consequence =
@@ -205,6 +223,7 @@ export class Connection {
     if (workspace.own) storage.saveOwn(workspace.own);
     this.#save();
     request.confirmed = true;
+    if (request.edit && !workspace.missing && !(request.edit.box in workspace.texts)) this.#serversEdit = request.edit;
     this.listener.onStatus("connection", null);
     this.listener.onMessages(workspace.messages);
     if (workspace.missing) {

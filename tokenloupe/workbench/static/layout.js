@@ -2,6 +2,7 @@
 // which is what makes a column the same character in each of them.
 
 import { textOf } from "./measure.js";
+import { spliced } from "./scene-patch.js";
 
 export const FATE_MASK = 7;
 export const REWRITTEN = 8;
@@ -61,7 +62,18 @@ export function layOut(scene, measure, room, showIds) {
   for (const track of tracks) if (track.labels) fitLabels(track, widths, measure);
   for (const track of tracks) widenSpans(scene, track, widths, measure, showIds);
   const marks = marksOf(scene, measure, showIds);
-  return { widths, marks, room, rows: breakRows(scene, widths, marks, isBound, room) };
+  return { widths, isBound, marks, room, rows: breakRows(scene, widths, marks, isBound, room) };
+}
+
+/** The same for a scene that differs from the layout's in one stretch, of which `changed` is the scene. */
+export function layOutAgain({ room, ...old }, scene, changed, measure, showIds) {
+  const { start, oldEnd } = changed.patch;
+  const part = layOut(changed, measure, room, showIds);
+  const [widths, isBound] = ["widths", "isBound"].map((name) =>
+    spliced(old[name], start, oldEnd, part[name].subarray(0, -1)),
+  );
+  // A patch has the marks of the whole text.
+  return { widths, isBound, marks: part.marks, room, rows: breakRows(scene, widths, part.marks, isBound, room) };
 }
 
 /** By position, the marks of every track, and the room that the fullest track needs there. */

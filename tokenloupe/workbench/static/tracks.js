@@ -2,7 +2,7 @@
 // A target is {position, track} for the text, or {row, position} for an inserted token.
 
 import { element, lastAtMost } from "./dom.js";
-import { layOut } from "./layout.js";
+import { layOut, layOutAgain } from "./layout.js";
 import { Measure } from "./measure.js";
 import { nameOf, paintRow, rowHeight } from "./paint.js";
 import { Scroller } from "./scroller.js";
@@ -46,9 +46,14 @@ export class Tracks {
     this.observer.disconnect();
   }
 
-  show(scene) {
+  /** `changed` is the scene of the one stretch in which it differs from the last. */
+  show(scene, changed = null) {
+    const lastSize = this.scene?.codes.length;
     this.scene = scene;
-    this.repaint();
+    if (changed && this.measure && this.layout?.widths.length === lastSize + 1) {
+      this.layout = layOutAgain(this.layout, scene, changed, this.measure, this.showIds);
+      this.scroller.reset(this.layout.rows.length, rowHeight(this));
+    } else this.repaint();
     this.host.dataset.chars = scene.covers ?? scene.codes.length;
   }
 

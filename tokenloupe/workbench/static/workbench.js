@@ -21,6 +21,7 @@ import { exportImage } from "./export-image.js";
 import { Lines } from "./lines.js";
 import { morph } from "./morph.js";
 import { Panels } from "./panels.js";
+import { patchedScene } from "./scene-patch.js";
 import { bufferFor } from "./text-buffer.js";
 import { Tracks } from "./tracks.js";
 
@@ -69,7 +70,6 @@ export class Workbench {
     if (!connection.outbox.isEditing(view.box)) this.#takeText(view);
     if (connection.isSettled) this.#showDisplay();
     if (view.number === this.#painted) this.#settle(this.tracks.scene);
-    else this.#painted = null;
   }
 
   #takeText({ box, textKey, text }) {
@@ -146,12 +146,13 @@ export class Workbench {
     else this.toolbar.onRefusal(message);
   }
 
-  onScene(scene) {
+  onScene(sent) {
+    const scene = sent.patch ? patchedScene(this.tracks.scene, sent) : sent;
     for (const slot of this.root.querySelectorAll("[data-slot]")) setHtml(slot, scene.slots?.[slot.dataset.slot] ?? "");
     for (const button of this.root.querySelectorAll('[data-command="next"], [data-command="previous"]')) {
       button.disabled = !scene.stops?.starts.length;
     }
-    this.tracks.show(scene);
+    this.tracks.show(scene, sent.patch && sent);
     const suggested = scene.suggested === undefined ? null : { position: scene.suggested };
     const selection = this.buffer.selection;
     this.tracks.select(suggested && selection?.position !== suggested.position ? suggested : selection, false);

@@ -107,7 +107,7 @@ class View:
         """Ever more complete: the start of a long text, then without stragglers, then all."""
         text = self.shown.text
         is_long = self.is_plain_text and len(text) > _PREVIEW_ABOVE_CHARACTERS
-        if self.previews and is_long and not self.state.tab.traces.has_traced(text):
+        if self.previews and is_long and not self.state.tab.traces.has_traced_like(text):
             head = text[:_PREVIEW_CHARACTERS]
             previews = [_attempt(encode, source, head, self.options) for source in self.sources]
             waiting = {"summary": h("span.muted", f"Reading {len(text):,} characters…")}

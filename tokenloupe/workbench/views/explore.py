@@ -26,10 +26,12 @@ from tokenloupe.render.panels.summary import departures_notice, failure, source_
 from tokenloupe.text import quoted
 from tokenloupe.workbench import parts
 from tokenloupe.workbench.annotations import label_track, span_roles
-from tokenloupe.workbench.scene import empty_track, marks_of, problem_stops
+from tokenloupe.workbench.patching import Stretch, changed_stretch
+from tokenloupe.workbench.scene import Canvas, empty_track, marks_of, problem_stops
 from tokenloupe.workbench.views.base import Outcome, Parameters, Scene, Takeaway, View
 from tokenloupe.workspace.page_state import PageState
 
+_ROUND_TRIP_TOKENS = 2000
 _IDS_HINT = "Ids to decode, such as 5 8 12, a Python list, or tensor([...])"
 
 
@@ -90,11 +92,13 @@ class ExploreView(View):
         slots = {"failure": failure(source.name, trace, not self.in_lesson)}
         if not isinstance(trace, Trace):
             return canvas.scene([empty_track(source.name, "")], aligned=False) | {"slots": slots}
-        description, spans, chat = workers.describe(source), canvas.spans(trace), outcome.chats[0]
-        track = canvas.track(source.name, trace) | {
+        stretch = self._changed_stretch(trace, parameters.get("painted")) if outcome is self.outcome else None
+        canvas, drawn = (Canvas(stretch.trace.text), stretch.trace) if stretch else (canvas, trace)
+        description, spans, chat = workers.describe(source), canvas.spans(drawn), outcome.chats[0]
+        track = canvas.track(source.name, drawn) | {
             "marks": marks_of(trace),
-            "rewrites": canvas.rewritten_tokens(description, trace),
-            "roles": span_roles(description, trace, chat, spans),
+            "rewrites": canvas.rewritten_tokens(description, drawn),
+            "roles": span_roles(description, drawn, chat, spans),
         }
         labelled = self.labelled(trace)
         tracks = [track, label_track(labelled, len(trace.text))] if labelled and trace.text else [track]
@@ -110,7 +114,18 @@ class ExploreView(View):
             "slots": slots,
             "lines": len(shown_rows(trace)),
             "secondStart": trace.second_start,
+            "patch": stretch.place if stretch else None,
         }
+
+    def _changed_stretch(self, trace: Trace, painted: int | None) -> Stretch | None:
+        """If the browser shows the trace from which this one was edited."""
+        tab = self.state.tab
+        number, earlier = tab.last("sent trace") or (None, None)
+        tab.remembered("sent trace", self.number, lambda: (self.number, trace if self.shown.labels is None else None))
+        if earlier is None or number != painted or self.shown.labels is not None:
+            return None
+        is_edit = tab.traces.is_edited_from(self.sources[0].name, trace, earlier)
+        return changed_stretch(earlier, trace) if is_edit else None
 
     def _departures(self, source: Source, trace: Trace) -> Markup:
         steps = (
@@ -179,7 +194,15 @@ class ExploreView(View):
         source, trace = self._first()
         if not trace or trace.rows is None or self.state.input == "sample" or not self.is_plain_text or self.second:
             return ""
-        return "" if workers.run(decode, source, trace.rows.ids) == trace.text else "differs from your text"
+        ids = trace.rows.ids[:_ROUND_TRIP_TOKENS]
+        decoded_text = workers.run(decode, source, ids)
+        # The start of a long text must do, since this follows every key. It may end in part of a character.
+        is_same = (
+            decoded_text == trace.text
+            if len(ids) == len(trace.rows)
+            else decoded_text and trace.text.startswith(decoded_text[:-4])
+        )
+        return "" if is_same else "differs from your text"
 
     def panel_lines(self, parameters: Parameters) -> str:
         source, trace = self._first()

@@ -1,0 +1,50 @@
+// The scene after an edit, from the one before and a scene of the stretch that changed. See workbench/patching.py.
+
+import { lastAtMost } from "./dom.js";
+
+/** `column` with `middle` in place of `from` to `to`. `shift` is added to the middle, and `later` to what follows. */
+export function spliced(column, from, to, middle, shift = 0, later = 0) {
+  const Type = middle.BYTES_PER_ELEMENT > column.BYTES_PER_ELEMENT ? middle.constructor : column.constructor;
+  const result = new Type(column.length - (to - from) + middle.length);
+  const rest = from + middle.length;
+  result.set(column.subarray(0, from));
+  result.set(middle, from);
+  result.set(column.subarray(to), rest);
+  if (shift) for (let index = from; index < rest; index++) result[index] += shift;
+  if (later) for (let index = rest; index < result.length; index++) result[index] += later;
+  return result;
+}
+
+/** For columns that are left out where they would be all zero. */
+function splicedFlags(column, length, from, to, middle, middleLength) {
+  if (!column && !middle) return null;
+  return spliced(column ?? new Uint8Array(length), from, to, middle ?? new Uint8Array(middleLength));
+}
+
+export function patchedScene(old, part) {
+  const { start, oldEnd, firstToken, oldEndToken } = part.patch;
+  const [before, middle] = [old.tracks[0], part.tracks[0]];
+  const growth = part.codes.length - (oldEnd - start);
+  const [from, to] = [start, oldEnd].map((position) => lastAtMost(before.bounds, position));
+  const moreTokens = middle.ids.length - (oldEndToken - firstToken);
+  const track = {
+    ...middle,
+    bounds: spliced(before.bounds, from, to + 1, middle.bounds, start, growth),
+    flags: spliced(before.flags, from, to, middle.flags),
+    counts: spliced(before.counts, from, to, middle.counts),
+    first: spliced(before.first, from, to, middle.first, firstToken, moreTokens),
+    ids: spliced(before.ids, firstToken, oldEndToken, middle.ids),
+    roles: splicedFlags(before.roles, before.flags.length, from, to, middle.roles, middle.flags.length),
+    rewrites: { ...before.rewrites, ...middle.rewrites },
+  };
+  const [firstStop, endStop] = [start, oldEnd].map((position) => lastAtMost(old.stops.starts, position - 1) + 1);
+  const stops = (name) => spliced(old.stops[name], firstStop, endStop, part.stops[name], start, growth);
+  return {
+    ...part,
+    codes: spliced(old.codes, start, oldEnd, part.codes),
+    continues: splicedFlags(old.continues, old.codes.length, start, oldEnd, part.continues, part.codes.length),
+    standIns: { ...old.standIns, ...part.standIns },
+    tracks: [track],
+    stops: { starts: stops("starts"), ends: stops("ends") },
+  };
+}
