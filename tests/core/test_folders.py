@@ -10,14 +10,19 @@ from tests.folders import END, as_json, bert, esm, gpt2, lines, safetensors, wri
 from tests.needs import hub
 from tokenloupe import limits, workers
 from tokenloupe.analysis.snippet import python_snippet
+from tokenloupe.analysis.transformers_snippet import conversation_snippet
+from tokenloupe.chat.encode import encode_conversation
+from tokenloupe.chat.options import ChatOptions
 from tokenloupe.config.formats import NeedsAnswer
 from tokenloupe.config.source import Disagreement
 from tokenloupe.config.zips import zip_of
 from tokenloupe.errors import Refusal
+from tokenloupe.inputs.conversations import Conversation
 from tokenloupe.opening import download, open_files, read_path, reopen, versions_of
 from tokenloupe.pipeline.decoding import decode_both_ways
 from tokenloupe.pipeline.encode import encode
 from tokenloupe.pipeline.options import Options, pad_choices
+from tokenloupe.pipeline.words import encode_words
 from tokenloupe.render.panels.inspector import about
 
 BITS = ["Hi", " Hi", "  ", "\n", "MKTV", "M K", "ACG", "JJ", "é", "日", "\x1c", " ,", " n't", "-------", "12345", "a"]
@@ -144,6 +149,23 @@ def test_the_snippet_reproduces_the_reading(files, second, tmp_path):
         trace, scope = encode(opened, "M K Hi M M K K M", options, second), {}
         exec(python_snippet(opened, trace, options, show_paths=True), scope)
         assert (scope["ids"] if "ids" in scope else scope["encoding"].ids) == trace.rows.ids.tolist(), options
+
+
+@pytest.mark.parametrize("reading", ["transformers", "file"])
+def test_the_snippet_reproduces_pre_split_words(reading, tmp_path):
+    opened = read_path(written(gpt2(add_prefix_space=True), tmp_path), reading=reading)
+    trace, scope = encode_words(opened, ["Hi", "H i"]), {}
+    exec(python_snippet(opened, trace, Options(), show_paths=True), scope)
+    assert (scope["ids"] if "ids" in scope else scope["encoding"].ids) == trace.rows.ids.tolist()
+
+
+def test_the_snippet_reproduces_a_conversation(tmp_path):
+    template = "{{ greeting }}{{ messages[0].content }}{{ eos_token }}{{ add_generation_prompt }}"
+    opened = read_path(written(gpt2(chat_template=template), tmp_path))
+    conversation, scope = Conversation([{"role": "user", "content": "Hi"}]), {}
+    chat = ChatOptions(generation_prompt=True, variables='{"greeting": "Oh"}')
+    exec(conversation_snippet(opened, conversation, chat, show_paths=True), scope)
+    assert scope["ids"] == encode_conversation(opened, conversation, chat).trace.rows.ids.tolist()
 
 
 @pytest.mark.parametrize(

@@ -50,13 +50,14 @@ def python_snippet(source: Source, trace: Trace, options: Options, show_paths: b
             if padding
             else _call("no_padding")
         )
-    special_tokens = {} if options.special_tokens else {"add_special_tokens": False}
+    switches = {} if options.special_tokens else {"add_special_tokens": False}
+    switches |= {} if trace.words is None else {"is_pretokenized": True}
     window = f".overflowing[{trace.window - 1}]" if trace.window else ""
     if as_failure(trace.error).cause == "undetermined":
         lines.append("# These are 0.23's ids. For this text, 1.x may give others from the original file.")
     elif trace.error:
         lines.append("# The library fails on the next line.")
-    lines.append(f"encoding = {_call('encode', *texts_of(trace), **special_tokens)}{window}")
+    lines.append(f"encoding = {_call('encode', *texts_of(trace), **switches)}{window}")
     return "\n".join([*lines, *(f"print(encoding.{column})" for column in ("ids", "tokens", "offsets"))]) + "\n"
 
 

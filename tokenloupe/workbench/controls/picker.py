@@ -19,6 +19,7 @@ from tokenloupe.workspace.state import TRAINING_LESSON
 
 _MOST_PILLS = 7
 _MOST_PILLS_WITH_KINDS = 5
+_GONE = "is no longer here. The server was started without it, or this browser's storage was cleared."
 _DOES_NOT_LOAD = "does not load"
 
 
@@ -80,10 +81,10 @@ def turn_to(slug: str) -> Action:
 
 
 def stand_in_notice(state: PageState) -> Markup:
-    """For a chosen tokenizer that the server was not started with this time."""
+    """For a chosen tokenizer that is gone."""
     chosen = () if state.page == "learn" else set_names(state.workspace, state.page)
     return join(
-        notice("warning", h("p", prose(f"You chose {named(name)}, which this server no longer has.")))
+        notice("warning", h("p", prose(f"You chose {named(name)}, which {_GONE}")))
         for name in chosen
         if name not in all_names(state.workspace)
     )

@@ -6,7 +6,9 @@ from tokenloupe import workers
 from tokenloupe.analysis.exports import format_1_file, token_table
 from tokenloupe.analysis.snippet import python_snippet
 from tokenloupe.analysis.token_table import shown_rows
+from tokenloupe.analysis.transformers_snippet import conversation_snippet
 from tokenloupe.chat.control import doubled_tokens
+from tokenloupe.chat.encode import as_in_chat
 from tokenloupe.config.model_files import TOKENIZER_FILE
 from tokenloupe.config.packing import as_download, download_name
 from tokenloupe.config.source import Source
@@ -218,7 +220,17 @@ class ExploreView(View):
 
     def panel_python(self, parameters: Parameters) -> Takeaway:
         source, trace = self._first()
-        return {"text": python_snippet(source, trace, self.applied_options, self.state.tab.is_owner) if trace else ""}
+        state, conversation = self.state, self.shown.conversation
+        if trace is None:
+            return {"text": ""}
+        # Otherwise the snippet encodes the rendered text, which gives the same ids.
+        if conversation and source.reading == "transformers" and self.applied_options == as_in_chat(AS_IN_FILE):
+            return {
+                "text": conversation_snippet(
+                    source, conversation, state.chat_options_for(source.name), state.tab.is_owner
+                )
+            }
+        return {"text": python_snippet(source, trace, self.applied_options, state.tab.is_owner)}
 
     def panel_csv(self, parameters: Parameters, as_csv: bool = True) -> Takeaway:
         source, trace = self._first()
