@@ -16,6 +16,13 @@ from tests.needs import browser_path
 
 ROOT = Path(__file__).parents[1]
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
+# Each new window otherwise builds the pages of its own address bar, which takes a quarter of a visit's work.
+# This replaces Playwright's list, so it repeats what tests rely on.
+QUIET_BROWSER.append(
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,AimEnabled,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
+    "LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch"
+)
 
 
 @dataclass

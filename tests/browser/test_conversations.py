@@ -59,7 +59,7 @@ def test_turns_are_edited_in_place_with_a_supplied_template(visit):
     go_to(page, "Explain")
     expect(page.locator('[data-track*="Model"] [data-id="7"]')).to_have_text("T")
     go_to(page, "Compare")
-    expect(page.get_by_role("row").filter(has_text="nucleotide")).to_contain_text("nucleotide9543")
+    expect(page.get_by_role("row").filter(has_text="nucleotide")).to_contain_text("nucleotide9453")
     expect(page.locator('[data-rendering="protein"]')).to_contain_text("has no chat template")
     go_to(page, "Explore")
     page.get_by_role("button", name="Text", exact=True).click()

@@ -64,6 +64,8 @@ def test_explain_this_split_lands_on_the_piece_and_shows_the_normalizer(visit):
     press(page, "Earlier")
     expect(page.locator('[data-track*="Replace"] .tl-changed')).to_have_count(0)
     page.locator('[data-track*="Model"] [data-fate="unknown"]').first.click()
+    expect(narration(page)).to_contain_text("Look up sh")
+    press(page, "Last")
     expect(narration(page)).to_contain_text("nearest entries are SH")
 
 

@@ -46,7 +46,7 @@ def test_a_replay_is_in_view_whole(visit, size):
     page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
     press(page, "Your own")
     press(page, "Small English")
-    expect(page.get_by_text("Step 1 of")).to_be_in_viewport()
+    expect(page.locator(".tl-board .tl-kept").first).to_have_text("▁")
     press(page, "Last")
     expect(page.locator(".tl-narration")).to_contain_text("BPE stops")
     for part in (".tl-decisions .tl-tools", ".tl-narration", ".tl-diagram"):

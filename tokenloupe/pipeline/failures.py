@@ -67,7 +67,7 @@ def explain_model_failure(description: Description) -> Failure:
         return Failure(clause, "no unknown token", ["/model/unk_id"])
     clause = (
         f"its unknown token {quoted(description.unknown_token or '')} (`model.unk_token`) is missing from "
-        "`model.vocab`, so anything outside the vocabulary makes the library raise."
+        "`model.vocab`, so anything outside the vocabulary is an error."
     )
     return Failure(clause, "no unknown token", ["/model/unk_token"])
 

@@ -1,6 +1,7 @@
 """Whether the tokenizer fits the model: its embeddings, its positions, and the ids that its configs hold."""
 
 from collections.abc import Iterator
+from itertools import dropwhile, takewhile
 
 from tokenloupe.analysis.model_settings import GENERATION_CONFIG, ids_in, rendered_sample
 from tokenloupe.chat.samples import ANSWER
@@ -76,11 +77,13 @@ def _meaning(examined: Examined, ids: list[int]) -> str:
     return examples(map(str, ids), show)
 
 
-def _turn_end(examined: Examined) -> str | None:
-    """The first added token that the chat template writes after an answer."""
+def _turn_end(examined: Examined, stops: list[int]) -> str | None:
+    """Of the added tokens that the chat template writes in a row after an answer, one that stops, or else the first."""
     _, found, rest = (rendered_sample(examined.folder.facts) or "").partition(ANSWER["content"])
     tokens = map(examined.description.added_by_id.get, (examined.ids(rest) or ()) if found else ())
-    return next((token.content for token in tokens if token and token.content.strip()), None)
+    after = dropwhile(lambda token: not (token and token.content.strip()), tokens)
+    run = [token for token in takewhile(bool, after) if token]
+    return next((token.content for token in run if token.id in stops), run[0].content if run else None)
 
 
 @rule("Generation stops at the token that ends a text or a turn", of_folder=True)
@@ -91,7 +94,7 @@ def generation_never_stops(examined: Examined) -> Iterator[Finding]:
     file, end = _stop_file(examined), examined.folder.facts.special_tokens.get("eos_token")
     if not (stops := ids_in(examined.folder.settings[file].get("eos_token_id"))):
         return
-    turn_end = _turn_end(examined)
+    turn_end = _turn_end(examined, stops)
     token = turn_end or end
     if token is None or (token_id := examined.id_of(token)) is None or token_id in stops:
         return

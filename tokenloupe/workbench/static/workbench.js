@@ -63,6 +63,7 @@ export class Workbench {
 
   onView(view) {
     const { connection } = this;
+    if (this.panels && view.number !== this.view.number) this.panels.settings.selection = {};
     this.view = view;
     if (view.layout !== null) this.#build(view);
     for (const part of this.root.querySelectorAll("[data-part]"))
@@ -77,7 +78,6 @@ export class Workbench {
     this.buffer.textKey = textKey;
     if (wanted === this.buffer.text) return;
     this.editor.replace(wanted);
-    this.panels.settings.selection = {};
     this.tracks.select(this.buffer.selection);
   }
 
@@ -136,7 +136,6 @@ export class Workbench {
   onEdit() {
     this.toolbar.clearMessages();
     this.toolbar.host.isTyping = true;
-    this.panels.settings.selection = {};
     this.alert.hidden = true;
     setHtml(this.root.querySelector("[data-remark]"), "");
   }
