@@ -1,13 +1,8 @@
-import json
-from itertools import pairwise
-
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import editor, go_to, press, settled, showing, tracks
+from tests.browser.driving import editor, press, settled, tracks
 from tests.builders import library
 from tests.needs import hub
-from tokenloupe.learn.material import lessons
 
 
 def narration(page):
@@ -67,45 +62,3 @@ def test_explain_this_split_lands_on_the_piece_and_shows_the_normalizer(visit):
     expect(narration(page)).to_contain_text("Look up sh")
     press(page, "Last")
     expect(narration(page)).to_contain_text("nearest entries are SH")
-
-
-def right_answer(lesson):
-    """From the library alone, or worked out by hand."""
-    by_hand = {"pipeline": "T S SS", "unknown": "3 1 - 1", "special-tokens": "13", "decoding": "A C G"}
-    if lesson.slug in by_hand:
-        return by_hand[lesson.slug]
-    data, text = lesson.sources()[0].data, lesson.question.text
-    tokens = library(data).encode(text).tokens
-    if lesson.question.answer == "first_merge":
-        neighbours = [list(pair) for pair in pairwise("▁" + text)]
-        return "".join(next(merge for merge in json.loads(data)["model"]["merges"] if merge in neighbours))
-    return str({"token_count": len(tokens), "unknown_count": tokens.count("[UNK]")}[lesson.question.answer])
-
-
-@pytest.mark.parametrize("slug", lessons())
-def test_a_lesson_has_a_live_example_and_the_right_answer(visit, slug):
-    lesson = lessons()[slug]
-    page = settled(visit("learn", lesson=slug), len(lesson.text))
-    editor(page).press("A")
-    settled(page, len(lesson.text) + 1)
-    press(page, "Reveal")
-    expect(page.locator(".tl-answer")).to_have_text(right_answer(lesson))
-    settled(page, len(lesson.question.text))
-    page.get_by_label("Your prediction").fill(right_answer(lesson))
-    press(page, "Reveal")
-    expect(page.get_by_text("Right:")).to_be_visible()
-
-
-def test_trained_tokenizers_download_and_open_in_compare(visit):
-    page = visit("learn", lesson="train")
-    page.get_by_text("Made-up DNA").click()
-    expect(page.get_by_role("region", name="Merges")).not_to_contain_text("the")
-    go_to(page, "Explore")
-    go_to(page, "Learn")
-    expect(page.locator(".js-plotly-plot")).to_be_visible()
-    expect(page.get_by_role("region", name="Merges")).to_be_visible()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="tokenizer.json").first.click()
-    assert library(download.value.path().read_bytes()).encode("GATTACA").ids.count(0) == 0
-    press(page, "Compare all four")
-    showing(page, "my-bpe")

@@ -1,18 +1,20 @@
-"""Reading the lessons and samples, and training the small tokenizers that lessons use."""
+"""Reading the lessons and samples. The samples are model-written, except the DNA, which is random."""
 
 import random
 import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Literal
+
+import msgspec
 
 from tokenloupe import workers
-from tokenloupe.build.four_models import train_small
 from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
+from tokenloupe.learn.small_tokenizers import SMALL_TOKENIZERS, train_tokenizer
 
 _HERE = Path(__file__).parent
-_TEACHING_VOCABULARY = 300
 
 
 @dataclass(frozen=True)
@@ -21,17 +23,23 @@ class Question:
     prompt: str
     answer: str
     """The name of a function in answers.py."""
+    first_only: bool = False
+    """Whether it asks about the lesson's first tokenizer alone."""
 
 
 @dataclass(frozen=True)
 class Lesson:
     slug: str
     title: str
-    view: str
-    tokenizers: list[str]
+    group: str
     text: str
     paragraphs: list[str]
     question: Question
+    tokenizers: tuple[str, ...] = ()
+    view: Literal["explore", "compare", "explain", ""] = ""
+    figure: Literal["training", "line costs", "shift", "template", ""] = ""
+    is_conversation: bool = False
+    """Whether its text and its question's are conversations, as JSON."""
 
     def sources(self) -> list[Source]:
         return [bundled().get(name) or teaching_tokenizer(name) for name in self.tokenizers]
@@ -40,13 +48,17 @@ class Lesson:
 @cache
 def lessons() -> dict[str, Lesson]:
     written = tomllib.loads((_HERE / "lessons.toml").read_text(encoding="utf-8"))["lessons"]
-    return {lesson["slug"]: Lesson(**lesson | {"question": Question(**lesson["question"])}) for lesson in written}
+    return {lesson.slug: lesson for lesson in msgspec.convert(written, list[Lesson])}
 
 
 @cache
 def samples() -> dict[str, str]:
-    written = {path.stem.title(): path.read_text(encoding="utf-8") for path in sorted(_HERE.glob("samples/*.txt"))}
-    return written | {"Made-up DNA": _dna()}
+    """Those that a visitor can train on."""
+    return _texts_in("samples") | {"Made-up DNA": _dna()}
+
+
+def _texts_in(folder: str) -> dict[str, str]:
+    return {path.stem.title(): path.read_text(encoding="utf-8") for path in sorted(_HERE.glob(f"{folder}/*.txt"))}
 
 
 def _dna() -> str:
@@ -57,6 +69,7 @@ def _dna() -> str:
 
 
 @cache
-def teaching_tokenizer(kind: str) -> Source:
-    trained = workers.run_plain(train_small, kind, samples()["English"].splitlines(), _TEACHING_VOCABULARY)
-    return Source(f"small {kind}", trained.data, "made")
+def teaching_tokenizer(name: str) -> Source:
+    small, texts = SMALL_TOKENIZERS[name], samples() | _texts_in("lesson_samples")
+    lines = [line for sample in small.samples for line in texts[sample].splitlines()]
+    return Source(small.title, workers.run_plain(train_tokenizer, small, lines), "made", facts=small.facts)

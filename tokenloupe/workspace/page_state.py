@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from tokenloupe.chat.options import ChatOptions
+from tokenloupe.chat.options import AS_IN_MODEL, ChatOptions
 from tokenloupe.config.about import Example
 from tokenloupe.config.source import Source
 from tokenloupe.inputs.record_set import DataFile
@@ -59,13 +59,21 @@ class PageState:
         return self.settings.options.get(name, AS_IN_FILE)
 
     def chat_options_for(self, name: str) -> ChatOptions:
+        if self.lesson:
+            return AS_IN_MODEL
         chat = self.settings.chat
         chosen = chat.template_names.get(name) or None
         return ChatOptions(chat.templates.get(name), chosen, chat.generation_prompt, chat.variables or "{}")
 
     @property
+    def conversation_name(self) -> str:
+        """Where `Workspace.texts` has it. A lesson has its own, as it has its own box."""
+        return f"{self.lesson.slug} {CONVERSATION}" if self.lesson else CONVERSATION
+
+    @property
     def own_conversation(self) -> str:
-        return self.workspace.texts.get(CONVERSATION, examples.CONVERSATION)
+        example = self.lesson.text if self.lesson else examples.CONVERSATION
+        return self.workspace.texts.get(self.conversation_name, example)
 
     @property
     def lesson_slug(self) -> str:
@@ -111,7 +119,7 @@ class PageState:
             return "file" if self.settings.file else "text" if self.own_text else "example corpus"
         if self.page == "learn" and not self.lesson:
             return "training text"
-        return self.box.shows
+        return "conversation" if self.lesson and self.lesson.is_conversation else self.box.shows
 
     @property
     def place(self) -> Place:

@@ -168,6 +168,8 @@ class LearnSettings:
     predictions: dict[str, str] = field(default_factory=dict)
     revealed: dict[str, str] = field(default_factory=dict)
     """By lesson, the prediction as it stood when the answer was asked for."""
+    merges_made: int = 0
+    """How far the lesson on training BPE has been stepped."""
 
 
 @dataclass(frozen=True)

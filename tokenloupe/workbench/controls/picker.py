@@ -8,14 +8,13 @@ from tokenloupe import workers
 from tokenloupe.config.find import bundled
 from tokenloupe.config.well_known import well_known
 from tokenloupe.errors import Refusal
-from tokenloupe.learn.material import lessons
-from tokenloupe.render.controls import Action, act, button, menu, pill, select, styled_button
+from tokenloupe.render.controls import act, button, menu, select, styled_button
 from tokenloupe.render.markup import h, join, notice, prose
 from tokenloupe.text import named, shorten, visible
+from tokenloupe.workbench.controls.lesson_menus import lesson_menus
 from tokenloupe.workspace.choosing import all_names, set_names
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.served import shared_sources
-from tokenloupe.workspace.state import TRAINING_LESSON
 
 _MOST_PILLS = 7
 _MOST_PILLS_WITH_KINDS = 5
@@ -26,7 +25,7 @@ _DOES_NOT_LOAD = "does not load"
 def picker(state: PageState) -> Markup:
     # Lessons bring their own tokenizers.
     if state.page == "learn":
-        return join(pill(title, turn_to(slug), slug == state.lesson_slug) for slug, title in lesson_titles().items())
+        return lesson_menus(state.lesson_slug)
     names = all_names(state.workspace)
     if state.page == "diff":
         titles = short_names(names)
@@ -69,15 +68,6 @@ def purpose_line(state: PageState) -> Markup:
     purpose = source.about.purpose or (known.purpose if known else "")
     name = h("b", source.about.title or short_name(source.name))
     return h("p.why.purpose", "See how a tokenizer cuts text into tokens. ", [name, ". ", purpose] if purpose else None)
-
-
-def lesson_titles() -> dict[str, str]:
-    numbered = {slug: f"{number} {lesson.title}" for number, (slug, lesson) in enumerate(lessons().items(), 1)}
-    return numbered | {TRAINING_LESSON: "Train your own"}
-
-
-def turn_to(slug: str) -> Action:
-    return act("set_value", group="learn", field="lesson", value=slug)
 
 
 def stand_in_notice(state: PageState) -> Markup:

@@ -80,6 +80,9 @@ def chat_controls(state: PageState, shown: ShownText) -> Markup:
     is_own = state.input == "conversation"
     if not (is_own or shown.conversation):
         return join()
+    # The other controls change the visitor's own settings.
+    if state.lesson:
+        return row(button("+ Turn", "add_turn")) if is_own else join()
     chat, sections = state.settings.chat, state.settings.display.sections
     has_tools = bool(shown.conversation and shown.conversation.tools is not None)
     # So that it does not fold away under the first key of a supplied template.

@@ -1,6 +1,7 @@
 // The only module that knows of Streamlit. ui/host/components.py calls its three functions.
 
 import { element } from "./dom.js";
+import { showAwaitedLesson } from "./lessons.js";
 import { morph } from "./morph.js";
 import { Toolbar } from "./toolbar.js";
 import { HttpTransport } from "./transport.js";
@@ -102,6 +103,7 @@ export function controls({ parentElement, data }) {
     parentElement.querySelector(":scope > .tl-root") ?? parentElement.appendChild(element("div", "tl-root tl-block"));
   const connection = toolbarOfTab?.connection;
   morph(root, data.html, Boolean(connection?.isSettled && connection.stamp === data.drawn));
+  showAwaitedLesson();
 }
 
 globalThis.tokenloupe = { toolbar, workbench, controls };

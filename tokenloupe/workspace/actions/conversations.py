@@ -10,7 +10,7 @@ from tokenloupe.workspace.actions.options import without
 from tokenloupe.workspace.actions.registry import action
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.shown_text import shown_text
-from tokenloupe.workspace.state import CONVERSATION, MAIN_BOX, Sample
+from tokenloupe.workspace.state import MAIN_BOX, Sample
 
 
 @action
@@ -35,8 +35,8 @@ def set_conversation(state: PageState, value: str) -> PageState:
     """JSON that does not parse is kept too, since it may be half typed."""
     if len(value) > limits.SCREEN_CHARACTERS:
         raise Refusal(limits.text_too_long(f"{len(value):,}"))
-    workspace = replace(state.workspace, texts=state.workspace.texts | {CONVERSATION: value})
-    return show_input(replace(state, workspace=workspace), "conversation")
+    workspace = replace(state.workspace, texts=state.workspace.texts | {state.conversation_name: value})
+    return replace(state, workspace=workspace).with_box(shows="conversation")
 
 
 @action

@@ -5,7 +5,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from tokenloupe.learn.material import Lesson
+from tokenloupe.workspace.actions.conversations import set_conversation
 from tokenloupe.workspace.actions.registry import action
+from tokenloupe.workspace.actions.texts import edit
 from tokenloupe.workspace.actions.tokenizers import choose, choose_several, with_own
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.state import MAIN_BOX, Box, OpenFile, Sample, TrainedSet
@@ -19,7 +22,31 @@ def reveal_answer(state: PageState) -> PageState:
         return state
     learn = state.settings.learn
     state = state.with_group("learn", revealed=learn.revealed | {lesson.slug: learn.predictions.get(lesson.slug, "")})
-    return state.with_sample(Sample(lesson.question.text, pinned=True))
+    return _showing(state, lesson, lesson.question.text)
+
+
+@action
+def restore_example(state: PageState) -> PageState:
+    return _showing(state, state.lesson, state.lesson.text) if state.lesson else state
+
+
+def _showing(state: PageState, lesson: Lesson, text: str) -> PageState:
+    if lesson.is_conversation:
+        return set_conversation(state, text)
+    if lesson.figure == "training":
+        state = state.with_group("learn", merges_made=0)
+    return state.with_sample(Sample(text, pinned=True))
+
+
+@action
+def set_lesson_text(state: PageState, value: str) -> PageState:
+    return edit(state, state.box_name, value) if state.lesson else state
+
+
+@action
+def step_merges(state: PageState, by: int, last: int) -> PageState:
+    made = min(state.settings.learn.merges_made, last)
+    return state.with_group("learn", merges_made=max(0, min(made + by, last)))
 
 
 @action
