@@ -54,7 +54,7 @@ def test_edits_give_what_tracing_from_scratch_does(document, text, several, spec
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_a_key_anywhere_replaces_only_a_few_words(name):
-    source, text, options = Source(name, shaped(name)), PROSE[:4000], Options(max_length=50, truncation_side="Left")
+    source, text, options = Source(name, shaped(name)), PROSE[:7000], Options(max_length=50, truncation_side="Left")
     trace = encode(source, text, options)
     for at in (0, 2000, len(text) + 2):
         text = text[:at] + "t" + text[at:]
@@ -64,7 +64,7 @@ def test_a_key_anywhere_replaces_only_a_few_words(name):
 
 
 def test_typing_a_token_that_fails_until_it_is_whole_never_traces_from_scratch():
-    source, half = bundled()["otsl"], "<fcel><nl>" * 300
+    source, half = bundled()["otsl"], "<fcel><nl>" * 400
     trace = encode(source, half * 2)
     for typed in ("<", "<n", "<nl", "<nl>"):
         with patch.object(editing, "encode", side_effect=AssertionError):

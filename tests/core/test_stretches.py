@@ -57,7 +57,7 @@ def test_each_stretch_is_traced_once_and_a_typed_unknown_token_is_no_obstacle(na
     ("name", "unit"), [("protein", "MKT*"), ("nucleotide", "ACgtG"), ("otsl", "<fcel><nl>"), ("grascii", "A-X-")]
 )
 def test_the_bundled_tokenizers_cut_their_own_kind_of_text(name, unit):
-    data, text = bundled()[name].data, unit * 1000
+    data, text = bundled()[name].data, unit * 2000
     trace, traced = given_to_library(Loaded(data), text)
     assert_equals_encoding(trace.rows, library(data).encode(text))
     assert traced < 30
@@ -74,7 +74,7 @@ def test_long_stretches_are_not_remembered_and_a_full_memory_starts_again(monkey
 
 def test_dropout_draws_anew_for_each_occurrence():
     loaded = load(bpe("a b ab", ["a b"], dropout=0.5), pre_tokenizer={"type": "Whitespace"})
-    counts = count_batch(loaded, Strings.of(["ab"] * 2000))
+    counts = count_batch(loaded, Strings.of(["ab"] * 4000))
     assert set(counts.tokens.tolist()) == {1, 2}
 
 
@@ -142,7 +142,7 @@ def test_a_run_of_letters_is_cut_only_where_no_merge_spans(name, texts):
 
 @pytest.mark.parametrize("name", ["GPT-2", "Qwen", "GPT-4", "Llama 2", "BERT"])
 def test_chinese_without_punctuation_is_cut_too(name):
-    text = "".join(np.random.default_rng(0).choice(list("日本語文章"), 3000))
+    text = "".join(np.random.default_rng(0).choice(list("日本語文章"), 7000))
     trace, traced = given_to_library(Loaded(shaped(name)), text)
     assert_equals_encoding(trace.rows, library(shaped(name)).encode(text))
     assert traced < 20

@@ -19,7 +19,7 @@ from tokenloupe.pipeline.neighbours import Edges, Neighbours, Question, always, 
 from tokenloupe.pipeline.normalizer_edits import COMPOSING, LOCAL_NORMALIZERS, step_normalizer
 from tokenloupe.pipeline.patterns import read_pattern
 
-PART_CHARACTERS = 2000
+PART_CHARACTERS = 6000
 """A shorter text is not worth cutting."""
 NO_CUT, BETWEEN_PIECES, INSIDE_PIECE, RECORD_START = range(4)
 

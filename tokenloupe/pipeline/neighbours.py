@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -38,6 +39,12 @@ class Neighbours:
         table = np.zeros(len(present), np.min_scalar_type(len(distinct)))
         table[distinct] = np.arange(len(distinct))
         self.characters, self.numbers = from_code_points(distinct), table.take(codes)
+
+    def present(self) -> str:
+        """Those of `characters` that the text has."""
+        seen = np.zeros(len(self.characters), bool)
+        seen[self.numbers] = True
+        return "".join(compress(self.characters, seen.tolist()))
 
     def ask(self, question: Question) -> Array:
         """The answer for each character but the first, together with the one before it."""

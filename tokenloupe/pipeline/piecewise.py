@@ -14,7 +14,7 @@ from tokenloupe.pipeline.pieces import NOT_ADDED, Pieces, character_offsets
 from tokenloupe.pipeline.placing import Span, place
 from tokenloupe.pipeline.spelling import byte_tokens
 from tokenloupe.pipeline.trace import Tokens
-from tokenloupe.text import alphabet, from_code_points
+from tokenloupe.text import alphabet, code_points, from_code_points
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,15 @@ def offsets_in_doubt(loaded: Loaded, encoded: Encoded, normalized: Array) -> boo
     # Byte tokens overtake an unknown one, but not one that was typed.
     at_risk = model["unk_token"] is None or (model["byte_fallback"] and description.unknown_id in encoded.ids)
     return at_risk and not _all_known(loaded, normalized)
+
+
+def likely_drops(loaded: Loaded, characters: str) -> bool:
+    """A guess, ahead of encoding, at whether the model drops one of these."""
+    if loaded.description.model.kind != "BPE" or loaded.description.unknown_token is not None:
+        return False
+    with library_call():
+        normalized = loaded.bare.normalizer.normalize_str(characters) if loaded.bare.normalizer else characters
+    return not _all_known(loaded, code_points(normalized))
 
 
 def _all_known(loaded: Loaded, normalized: Array) -> bool:

@@ -55,8 +55,9 @@ def find_frame(loaded: Loaded, options: Options) -> Frame | None:
         before, after = rows_between(rows, 0, kept[0]), rows_between(rows, kept[1] + 1, len(rows))
         return Frame(before, after, int(rows.type_ids[kept[0]]), room_taken)
 
-    # The library checks the settings for truncation and padding when it is given them.
-    make_post_processor(loaded, options)
+    if options.truncation(loaded.description) or options.padding(loaded.description):
+        # The library checks these settings when it is given them.
+        make_post_processor(loaded, options)
     return loaded.derived(("frame", options.special_tokens), build)
 
 

@@ -13,6 +13,7 @@ from tokenloupe.pipeline.cuts import INSIDE_PIECE, NO_CUT, RECORD_START, find_cu
 from tokenloupe.pipeline.learning import learn
 from tokenloupe.pipeline.memory import LONGEST_KEPT, Memory, keep_within_budget
 from tokenloupe.pipeline.neighbours import Neighbours
+from tokenloupe.pipeline.piecewise import likely_drops
 from tokenloupe.pipeline.trace import NO_STEP, Basis, Reported, Rewrites, Tokens, Trace
 from tokenloupe.pipeline.tracing import Traced, trace_each
 from tokenloupe.text import from_code_points
@@ -27,6 +28,8 @@ def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[T
     kinds, lead = found.kinds, needs_lead(loaded)
     if loaded.description.dropout:
         kinds = _thinned(kinds)
+    if (lead or INSIDE_PIECE in kinds) and likely_drops(loaded, neighbours.present()):
+        kinds = _firm(kinds, lead)
     memory = loaded.derived(("stretches", in_full), lambda: Memory(in_full))
     editable = not (found.shifted or loaded.description.dropout)
     try:
@@ -44,8 +47,7 @@ def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[T
                 trace, reported = _in_full(loaded, memory, trace, starts, numbers, inside)
                 basis = Basis(None, traced is None or traced.regular, trace.fates, None if error else reported)
                 return replace(trace, basis=basis if editable else None), basis.reported
-            # The model dropped or moved something, which reaches across any cut but one between pieces.
-            kinds = kinds * (kinds == RECORD_START if lead else kinds != INSIDE_PIECE)
+            kinds = _firm(kinds, lead)
     finally:
         keep_within_budget()
     return _uncut(trace_each(loaded, texts, in_full), in_full)
@@ -55,6 +57,11 @@ def _uncut(traced: Traced, in_full: bool) -> tuple[Trace, Reported | None]:
     if traced.encoded is None or traced.trace.error or not in_full:
         return traced.trace, None
     return traced.trace, traced.encoded.reported()
+
+
+def _firm(kinds: Array, lead: bool) -> Array:
+    """The cuts that hold even if the model drops or moves a character, which shifts the rest of its piece."""
+    return kinds * (kinds == RECORD_START if lead else kinds != INSIDE_PIECE)
 
 
 def _thinned(kinds: Array) -> Array:
