@@ -86,7 +86,7 @@ def test_corpus_counts_a_file_suggests_a_step_and_opens_its_worst_record(visit):
     open_file(page, "genome.fa.gz", gzip.compress(b">clean\nACGT\n>masked\nACGTacgtacgtacgt\n"))
     expect(page.get_by_role("cell", name="60%")).to_be_visible()
     page.get_by_role("tab", name="Token frequencies").click()
-    assert "0,<unk>,1" in downloaded(page, "CSV").decode()
+    assert "0,<unk>,1" in downloaded(page, "Save CSV").decode()
     page.get_by_role("tab", name="Worst records").click()
     page.get_by_role("button", name="Open", exact=True).click()
     assert shown(page, 16) == "ACGTacgtacgtacgt"

@@ -99,7 +99,7 @@ def test_a_step_on_corpuss_example_is_applied_to_that_example(visit):
     expect(page.locator(".tl-summary").first).to_contain_text("163 characters")
     press(page, "Upper-case: ")
     expect(page.get_by_text("Prepared before tokenizing")).to_be_visible()
-    expect(page.locator(".tl-summary").first).to_contain_text("3 records3 words163 characters")
+    expect(page.locator(".tl-summary").first).to_contain_text("3 records4 words163 characters")
     go_to(page, "Explore")
     expect(settled(page).get_by_text("Prepared before tokenizing")).to_have_count(0)
 

@@ -1,6 +1,7 @@
 """Conversations, pre-split words and labels in data files."""
 
 import csv
+import gzip
 import io
 import json
 
@@ -12,7 +13,7 @@ from tests.builders import BYTE_LEVEL, bpe, load, wordpiece
 from tokenloupe.analysis.labels import Misfit, label_trace
 from tokenloupe.inputs.annotations import LabelSpan, parse_labels
 from tokenloupe.inputs.reader import Reading
-from tokenloupe.inputs.record_set import DataFile, collect, read_pasted
+from tokenloupe.inputs.record_set import DataFile, collect, first_records, read_pasted
 from tokenloupe.inputs.records import NeedsColumn, Unreadable
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.words import trace_words
@@ -99,6 +100,12 @@ def test_words_are_read_with_their_labels(suffix):
 def test_a_paste_can_be_read_as_words(text, expected):
     records = read_pasted(text, Reading("words"))
     assert (records.kind, values(records)) == ("words", expected)
+
+
+def test_the_first_records_are_whole_ones_from_a_file_that_can_be_read():
+    rows = [{"text": "a" * 900_000}] * 3
+    assert [len(record.text) for record in first_records(saved(rows, "jsonl").start(), Reading())] == [900_000]
+    assert first_records(DataFile("a.gz", gzip.compress(b"a\n" * 9)[:-4]).start(), Reading()) == []
 
 
 def test_a_count_of_tokens_is_not_taken_for_words():

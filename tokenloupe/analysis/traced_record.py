@@ -40,7 +40,7 @@ def trace_record(loaded: Loaded, record: Record, treatment: Treatment) -> Traced
     """Raises a `Refusal` only where no record of its kind would fare better."""
     kind, labels = record.details.kind, record.details.labels
     if kind == "chat":
-        check_chat(treatment, labels is not None)
+        check_chat(treatment)
         return _trace_chat(loaded, record.written, treatment)
     if kind == "words":
         words = parse_words(record.written)
@@ -52,11 +52,9 @@ def trace_record(loaded: Loaded, record: Record, treatment: Treatment) -> Traced
     return TracedRecord(trace, labelled=None if labels is None else label_trace(trace, labels, length))
 
 
-def check_chat(treatment: Treatment, has_labels: bool) -> None:
+def check_chat(treatment: Treatment) -> None:
     if treatment.steps:
         raise Refusal("These records are conversations, to which no preparation step applies. Leave the steps out.")
-    if has_labels:
-        raise Refusal("These records are conversations, which take no column of labels. Leave it out.")
 
 
 def _trace_chat(loaded: Loaded, written: str, treatment: Treatment) -> TracedRecord:

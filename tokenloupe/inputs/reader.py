@@ -125,10 +125,10 @@ class Reader:
         if len(self._start) == self._mark:
             raise NoRecords("This file is empty.")
         self.context = context_of(self._start, name, reading.column, self._codec)
-        self.format = self._format(reading.read_as, otherwise)
-        self.context.kind = _KINDS.get(reading.read_as) or _KINDS.get(self.format)
         asked = {"labels": reading.labels, "group": reading.group_by}
         self.context.asked = {role: column for role, column in asked.items() if column is not None}
+        self.format = self._format(reading.read_as, otherwise)
+        self.context.kind = _KINDS.get(reading.read_as) or _KINDS.get(self.format)
         if self._compression:
             self.context.remarks.append(f"Unpacked from {self._compression.title}.")
         if self._codec != "utf-8" and not FORMATS[self.format].signature:

@@ -7,9 +7,11 @@ from itertools import chain
 from tokenloupe import limits
 from tokenloupe.arrays import Strings
 from tokenloupe.inputs.reader import Reader, Reading, container_of, context_of, detect
-from tokenloupe.inputs.records import Kind, has_surrogate, without_surrogates
+from tokenloupe.inputs.records import Kind, Record, Unreadable, has_surrogate, without_surrogates
 from tokenloupe.inputs.streams import HEAD_BYTES, compression_of, read_head
 
+_START_BYTES = 2_000_000
+_FIRST_CHARACTERS = 50_000
 _HALF_PAIR = (
     "This record holds half of a UTF-16 pair, which is no character, so the library refuses it. "
     "It is shown with � in that place."
@@ -25,6 +27,10 @@ class DataFile:
     def is_packed(self) -> bool:
         """Compressed, or a binary container, so that its size says little of the work."""
         return bool(compression_of(self.data) or container_of(self.data[:HEAD_BYTES]))
+
+    def start(self) -> "DataFile":
+        """Enough for `first_records`. A binary container can only be read whole."""
+        return self if container_of(self.data[:HEAD_BYTES]) else DataFile(self.name, self.data[:_START_BYTES])
 
     def reader(self, reading: Reading, otherwise: str = "text") -> Reader:
         return Reader(io.BytesIO(self.data), reading, self.name, otherwise, limits.UNPACKED_BYTES)
@@ -96,6 +102,23 @@ def collect(file: DataFile, reading: Reading) -> RecordSet:
         context.kind or "text",
         Strings.of(labels) if labels else None,
     )
+
+
+def first_records(start: DataFile, reading: Reading) -> list[Record]:
+    """A few records of a corpus, or none if they cannot be had quickly. The last one read may be cut off."""
+    records: list[Record] = []
+    size = 0
+    try:
+        for record in Reader(io.BytesIO(start.data), reading, start.name, "lines", 5 * _START_BYTES):
+            records.append(record)
+            size += len(record.text) + 1
+            if size > _FIRST_CHARACTERS and (len(records) > 1 or size > _START_BYTES):
+                break
+    except Unreadable:
+        # In a file that was not cut short here, the fault is its own.
+        if len(start.data) != _START_BYTES:
+            return []
+    return records[:-1]
 
 
 def read_pasted(text: str, reading: Reading) -> RecordSet | None:

@@ -25,7 +25,7 @@ _Prepared = Iterable[tuple[Record, Any]]
 def prepared_name(name: str, format: str) -> str:
     suffix = suffix_of(name)
     stem = PurePath(name).name[: name.lower().rfind(suffix)] if suffix else name
-    kept = suffix if format not in ("genbank", "words") else ""
+    kept = "" if format in ("genbank", "words", "text", "lines") else suffix
     return f"{stem or 'records'}.prepared{kept or _SUFFIXES.get(format, f'.{format}')}"
 
 

@@ -180,7 +180,7 @@ def lengths_chart(key: str, lengths: Mapping[str, Mapping[int, int]], limits: Co
     shortest, longest = max(min([*everything, *marked]), 1), max([*everything, *marked])
     axis = {"title": {"text": "Length in tokens"}, "fixedrange": True, "tickangle": 0, "tickformat": ",d"}
     if longest > _WIDE_SPREAD * shortest:
-        axis |= {"type": "log", "dtick": 1, "tickformat": "~s"}
+        axis |= {"type": "log", "dtick": 1 if longest > 3 * _WIDE_SPREAD * shortest else "D2", "tickformat": "~s"}
     elif longest - shortest < 8:
         axis |= {"dtick": 1}
     lines = [

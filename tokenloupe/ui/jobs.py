@@ -29,6 +29,7 @@ def result_of(
     label: str,
     work: Callable[[Progress], R],
     on_refusal: Callable[[Refusal], None] | None = None,
+    patience: float = _PATIENCE_SECONDS,
 ) -> R | None:
     """The result for these inputs. Until there is one, this draws the job's state and returns None."""
     jobs = state.tab.jobs
@@ -37,7 +38,7 @@ def result_of(
         if job:
             job.abandon()
         job = jobs[name] = Job(inputs, work, label)
-        wait([job.future], _PATIENCE_SECONDS)
+        wait([job.future], patience)
     if job.progress.cancel.requested:
         show_controls(
             f"job {name}", notice("info", h("p", "Cancelled."), button("Start again", "restart_job", job=name))

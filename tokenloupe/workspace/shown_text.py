@@ -8,7 +8,7 @@ from tokenloupe.inputs.annotations import parse_words
 from tokenloupe.inputs.conversations import Conversation, parse_conversation
 from tokenloupe.inputs.preparation import prepare
 from tokenloupe.inputs.reader import Reading
-from tokenloupe.inputs.record_set import DataFile, RecordSet, collect, read_pasted
+from tokenloupe.inputs.record_set import DataFile, RecordSet, collect, first_records, read_pasted
 from tokenloupe.inputs.records import Kind
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.state import OpenFile, Place
@@ -84,6 +84,12 @@ def records_of(tab: Tab, file: OpenFile) -> RecordSet:
         return workers.run_apart(collect, data_file, reading)
 
     return tab.remembered("file records", (file.name, file.digest, reading), read)
+
+
+def starts_readably(tab: Tab, file: OpenFile) -> bool:
+    """For a file that takes long to read whole."""
+    data_file = tab.files.data_file(file)
+    return not is_quick_to_read(data_file) and bool(workers.run_plain(first_records, data_file.start(), Reading()))
 
 
 def _unprepared(place: Place) -> Reading:

@@ -78,6 +78,9 @@ def count_words(texts: Strings) -> Array:
     """`len(text.split())` for each, without making the words."""
     if texts.joined.isascii():
         codes = np.frombuffer(texts.joined.encode(), np.uint8)
+        # Sequences have no spaces, and would otherwise take noticeably longer to count.
+        if codes.min(initial=255) > ord(" "):
+            return np.minimum(np.diff(texts.bounds), 1)
         is_space = (codes - np.uint8(9) < 5) | (codes - np.uint8(28) < 5)
     else:
         is_space = _IS_SPACE.take(code_points(texts.joined), mode="clip")
@@ -100,7 +103,7 @@ def _traced(loaded: Loaded, parts: Strings, records: int) -> Trace:
 
 
 def _conversations(loaded: Loaded, batch: Batch, treatment: Treatment) -> Measured:
-    check_chat(treatment, batch.labels is not None)
+    check_chat(treatment)
     rendered = render_conversations(loaded, list(batch.texts), treatment.chat)
     texts = Strings.of(rendered.texts)
     length_rules = length_rules_of(loaded, as_in_chat(treatment.options))

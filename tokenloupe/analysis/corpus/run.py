@@ -1,8 +1,6 @@
 """Streaming a file through one or several tokenizers."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -18,10 +16,9 @@ from tokenloupe.chat.trace import TemplateFailure
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
-from tokenloupe.inputs.reader import Reader, Reading, container_of
-from tokenloupe.inputs.record_set import DataFile
-from tokenloupe.inputs.records import Context, Record, Unreadable
-from tokenloupe.inputs.streams import HEAD_BYTES
+from tokenloupe.inputs.reader import Reading
+from tokenloupe.inputs.record_set import DataFile, first_records
+from tokenloupe.inputs.records import Context, Record
 from tokenloupe.inputs.writing import prepared_file
 from tokenloupe.pipeline.batches import in_batches, map_ahead
 from tokenloupe.pipeline.options import Options
@@ -32,8 +29,6 @@ _BATCH_RECORDS = 10_000
 _SAMPLE_CHARACTERS = 100_000
 _SAMPLE_RECORDS = 300
 _REPORTED_RECORDS = 1000
-_GLANCE_BYTES = 2_000_000
-_GLANCE_CHARACTERS = 50_000
 # Each costs a whole deadline, so a config that hangs on everything must not be waited out.
 _MOST_LOST_IN_BATCH = 3
 # Lengths such as 10^30 are how some files say "never".
@@ -96,9 +91,7 @@ def survey_file(entrants: Sequence[Entrant], file: DataFile, reading: Reading) -
 
 def glance(entrants: Sequence[Entrant], file: DataFile, reading: Reading) -> list[Overview]:
     """The figures for the first few records, if they can be had quickly."""
-    is_whole = bool(container_of(file.data[:HEAD_BYTES]))
-    start = file if is_whole else DataFile(file.name, file.data[:_GLANCE_BYTES])
-    records = workers.run_plain(_first_records, start, reading)
+    records = workers.run_plain(first_records, file.start(), reading)
     return overviews_of(profile_records(entrants, records, outlined=False)) if records else []
 
 
@@ -123,19 +116,6 @@ def sample_of(texts: Iterable[str]) -> list[str]:
         if room <= 0 or len(sample) == _SAMPLE_RECORDS:
             break
     return sample
-
-
-def _first_records(start: DataFile, reading: Reading) -> list[Record]:
-    """Without the last one read, which may be cut off or very long."""
-    records: list[Record] = []
-    size = 0
-    with suppress(Unreadable):
-        for record in Reader(io.BytesIO(start.data), reading, start.name, "lines", 5 * _GLANCE_BYTES):
-            records.append(record)
-            size += len(record.text) + 1
-            if size > _GLANCE_CHARACTERS and (len(records) > 1 or size > _BATCH_CHARACTERS):
-                break
-    return records[:-1]
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -110,6 +110,8 @@ def record_of(
         _settle_kind(context, cell)
     if context.kind == "chat":
         text = kinds.conversation_in(cell, beside)
+        if unused := context.asked.pop("labels", None):
+            context.remarks.append(f"Conversations take no labels, so the column {named(unused)} is not used.")
     elif context.kind == "words":
         text = kinds.as_json(kinds.words_in(cell))
     else:

@@ -52,7 +52,7 @@ def is_json_lines(context: Context) -> bool:
         return False
     lines = _first_lines(context)
     # One object alone may well be the text that someone wants to see tokenized.
-    if len(lines) == 1 and (context.column is None or context.suffix == ".json"):
+    if len(lines) == 1 and ((context.column is None and not context.asked) or context.suffix == ".json"):
         return False
     if (first := _parsed(lines[0])) is _NOT_JSON:
         return False

@@ -21,9 +21,9 @@ from tokenloupe.inputs.record_set import DataFile
 from tokenloupe.inputs.records import NoSuchColumn, Unreadable
 from tokenloupe.inputs.writing import prepared_name
 from tokenloupe.render.controls import row
-from tokenloupe.render.markup import h, join, prose
+from tokenloupe.render.markup import h
 from tokenloupe.render.panels.corpus_overview import partial_overview
-from tokenloupe.text import counted, named, shorten
+from tokenloupe.text import counted
 from tokenloupe.ui.jobs import result_of
 from tokenloupe.ui.pages import corpus_report
 from tokenloupe.ui.shell import current_tab
@@ -35,7 +35,7 @@ from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.shown_text import is_quick_to_read
 
 _JOB = "corpus"
-_REFRESH_SECONDS = 0.4
+_REFRESH_SECONDS = 0.3
 
 
 def draw(state: PageState) -> None:
@@ -45,17 +45,18 @@ def draw(state: PageState) -> None:
     reading = _as_counted(state, file)
     names = loadable_names(state)
     entrants = [(state.source(name), Treatment(reading.prepare, chat=state.chat_options_for(name))) for name in names]
-    title = named(shorten(file.name, 60)) if state.input == "file" else "Your text" if state.own_text else "An example"
+    title = close_file_button(state) or h("b", "Your text" if state.own_text else "An example")
 
-    def draw_bar(how: HowRead, *after: Markup | None) -> None:
+    def draw_bar(how: HowRead, after: Markup | None = None) -> None:
         with bar:
-            lead = join(h("b", prose(title)), close_file_button(state))
-            show_controls("reading", reading_bar(state, how, "lines", lead), after)
+            show_controls("reading", reading_bar(state, how, "lines", title), after)
 
     refusals: list[Refusal] = []
     work = partial(_work, entrants, file, reading)
     inputs = (file, reading, *entrants)
-    found = result_of(state, _JOB, inputs, "Reading…", work, refusals.append) if entrants else None
+    # A long count has partial figures to show sooner than the page would otherwise be drawn.
+    wait = result_of if is_quick_to_read(file) else partial(result_of, patience=_REFRESH_SECONDS / 2)
+    found = wait(state, _JOB, inputs, "Reading…", work, refusals.append) if entrants else None
     if not found:
         draw_bar(HowRead(problem=next(iter(refusals), None)))
         job = state.tab.jobs.get(_JOB)
@@ -65,9 +66,11 @@ def draw(state: PageState) -> None:
     survey, suggestions = found
     context = survey.context
     untried = [suggestion for suggestion in suggestions if suggestion.step not in reading.prepare]
-    how = HowRead(survey.format, context.columns, context.column, context.notes, takes_labels=context.kind != "chat")
-    draw_bar(how, _save_prepared(state, file, reading, survey.format), suggestion_buttons(untried))
-    corpus_report.draw(state, [source for source, _ in entrants], survey)
+    # How the file was read takes one line, so that the figures stay near the top.
+    notes = filter(None, [" ".join(context.remarks), *context.notes[len(context.remarks) :]])
+    how = HowRead(survey.format, context.columns, context.column, list(notes), takes_labels=context.kind != "chat")
+    draw_bar(how, _save_prepared(state, file, reading, survey.format))
+    corpus_report.draw(state, [source for source, _ in entrants], survey, suggestion_buttons(untried))
 
 
 def _as_counted(state: PageState, file: DataFile) -> Reading:

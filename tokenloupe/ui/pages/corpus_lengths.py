@@ -6,8 +6,8 @@ from markupsafe import Markup
 from tokenloupe import limits
 from tokenloupe.analysis.corpus.profile import Profile
 from tokenloupe.render.controls import act, button, number_field, row
-from tokenloupe.render.markup import h, table
-from tokenloupe.text import percent, shorten, visible
+from tokenloupe.render.markup import h
+from tokenloupe.text import percent
 from tokenloupe.ui import charts
 from tokenloupe.ui.pages.corpus_records import RecordLinks
 from tokenloupe.ui.widgets import show_controls
@@ -36,16 +36,17 @@ def draw_lengths(state: PageState, links: RecordLinks, profiles: list[Profile]) 
         show_controls(
             "limit",
             row(field, reset if typed else hint),
-            _effects(limited) if limited else None,
-            (links.problems(profile, profile.problems_at(limit)) for profile, limit in limited),
+            (
+                links.problems(profile, profile.problems_at(limit), _effect(profile, limit))
+                for profile, limit in limited
+            ),
         )
 
 
-def _effects(limited: list[tuple[Profile, int]]) -> Markup:
-    rows = []
-    for profile, limit in limited:
-        effect = profile.what_if(limit)
-        tokens = effect.slots - effect.padding + effect.tokens_cut
-        name = h("bdi", visible(shorten(profile.tokenizer, 22), keep_spaces=True))
-        rows.append([name, f"{limit:,}", percent(effect.tokens_cut, tokens), percent(effect.padding, effect.slots)])
-    return table(["Cut and padded", "To", "Tokens lost", "Padding"], rows, "What the limit does")
+def _effect(profile: Profile, limit: int) -> Markup:
+    effect = profile.what_if(limit)
+    lost = percent(effect.tokens_cut, effect.slots - effect.padding + effect.tokens_cut)
+    padding = percent(effect.padding, effect.slots)
+    return h(
+        "p.why", f"Cut and padded to {limit:,}: {lost} of the tokens are lost, and {padding} of the result is padding."
+    )

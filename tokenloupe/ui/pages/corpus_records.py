@@ -23,9 +23,11 @@ class RecordLinks:
     def records(self, profile: Profile, records: Sequence[Listed]) -> Markup:
         return join(self._record(profile, record) for record in records[:KEPT_TEXTS])
 
-    def problems(self, profile: Profile, problems: Iterable[Problem]) -> Markup:
+    def problems(self, profile: Profile, problems: Iterable[Problem], lead: Markup | None = None) -> Markup:
         """A line for each that some record has. One of them at a time is unfolded."""
-        return join(self._problem(profile, problem) for problem in problems if problem.records.count)
+        lines = join(lead, (self._problem(profile, problem) for problem in problems if problem.records.count))
+        name = h("p", h("b", h("bdi", profile.tokenizer))) if self.state.names[1:] else None
+        return h("div.problems", name, lines) if lines else lines
 
     def _record(self, profile: Profile, record: Listed) -> Markup:
         target = {"index": record.place, "format": self.format, "kind": profile.kind}
@@ -44,7 +46,6 @@ class RecordLinks:
         is_serious = problem.key in _SERIOUS
         sentence = h(
             "p",
-            join(h("b", h("bdi", profile.tokenizer)), ": ") if len(self.state.names) > 1 else None,
             h("span.bad" if is_serious else "span", f"{counted(listing.count, 'record')} {problem.wording}"),
             h("span.muted", f" ({percent(listing.count, profile.totals.records)})"),
             h("span.why", prose(listing.first[0].detail)) if is_serious and not is_open else None,

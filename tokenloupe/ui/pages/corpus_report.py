@@ -15,17 +15,18 @@ from tokenloupe.ui.widgets import show_controls
 from tokenloupe.workspace.page_state import PageState
 
 
-def draw(state: PageState, sources: list[Source], survey: Survey) -> None:
+def draw(state: PageState, sources: list[Source], survey: Survey, suggestions: Markup) -> None:
     profiles = [profile for profile in survey.profiles if not profile.refusal]
     links = RecordLinks(state, survey.format)
     inferred = [one.tokenizer for one in profiles if one.answers and one.answers.trained_from == "inferred"]
     show_controls(
         "overview",
-        (without_template(one.tokenizer, str(one.refusal)) for one in survey.profiles if one.refusal),
+        (_without_template(one.tokenizer, str(one.refusal)) for one in survey.profiles if one.refusal),
         overview(overviews_of(profiles)) if profiles else None,
         h("p.why", f"The template of {', '.join(inferred)} marks no trained tokens, so they are inferred.")
         if inferred
         else None,
+        suggestions,
         (links.problems(profile, profile.problems()) for profile in profiles),
     )
     if profiles:
@@ -34,6 +35,6 @@ def draw(state: PageState, sources: list[Source], survey: Survey) -> None:
         draw_details(state, links, {source.name: source for source in sources}, profiles)
 
 
-def without_template(name: str, reason: str) -> Markup:
+def _without_template(name: str, reason: str) -> Markup:
     remedy = button("Edit its template in Explore", "open_record", tokenizer=name, go="explore")
     return notice("warning", h("p", h("b", h("bdi", name)), ": ", prose(reason)), remedy)

@@ -10,7 +10,7 @@ from tokenloupe.text import named, quoted
 from tokenloupe.workspace.actions.registry import RefusedWithOffer, action
 from tokenloupe.workspace.actions.tokenizers import choose, choose_several
 from tokenloupe.workspace.page_state import PageState
-from tokenloupe.workspace.shown_text import is_quick_to_read, records_of, shown_text
+from tokenloupe.workspace.shown_text import records_of, shown_text, starts_readably
 from tokenloupe.workspace.state import MAIN_BOX, Box, OpenFile, Place, Sample
 
 
@@ -74,8 +74,8 @@ def open_file(state: PageState, file_name: str, digest: str, anyway: bool = Fals
     """A file that cannot be read leaves the open one alone, unless the visitor wants to say how to read it."""
     file = OpenFile(file_name, digest)
     try:
-        # Corpus is about to read all of it anyway, and with no file open there is none to lose.
-        if state.page != "corpus" or state.settings.file or is_quick_to_read(state.tab.files.data_file(file)):
+        # Corpus reads it all anyway, and shows its first figures meanwhile.
+        if not (state.page == "corpus" and starts_readably(state.tab, file)):
             records_of(state.tab, file)
     except Refusal as refusal:
         if not (anyway or isinstance(refusal, NeedsColumn)):
