@@ -108,6 +108,13 @@ def test_the_first_records_are_whole_ones_from_a_file_that_can_be_read():
     assert first_records(DataFile("a.gz", gzip.compress(b"a\n" * 9)[:-4]).start(), Reading()) == []
 
 
+@pytest.mark.parametrize("value", [WORDS, MESSAGES])
+def test_a_text_that_looks_like_a_list_does_not_change_its_column(value):
+    texts = [json.dumps(value), "Hi"]
+    records = collect(saved([{"text": text} for text in texts], "csv"), Reading())
+    assert (records.kind, list(records.texts)) == ("text", texts)
+
+
 def test_a_count_of_tokens_is_not_taken_for_words():
     with pytest.raises(NeedsColumn):
         collect(saved([{"prompt": "Hi", "tokens": 3}] * 2, "jsonl"), Reading())

@@ -46,6 +46,10 @@ def test_words_are_traced_in_a_worker_and_listed_with_their_word_ids():
     assert [trace.offset(position) for position in (1, 4, 6)] == [1, 0, 0]
 
 
+def test_half_of_a_utf_16_pair_is_named_as_the_cause():
+    assert "U+D83D at 2 is half of a UTF-16 pair" in trace_words(load(bpe("a")), ["a", "\ud83d"]).error
+
+
 def test_a_dropped_piece_before_a_cut_keeps_its_word_id():
     loaded = load(bpe("a"), pre_tokenizer={"type": "WhitespaceSplit"})
     with patch.object(cuts, "PART_CHARACTERS", 1):

@@ -10,9 +10,10 @@ from tokenloupe.arrays import Array, Strings
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
 from tokenloupe.errors import LibraryError
+from tokenloupe.inputs.records import has_surrogate
 from tokenloupe.pipeline.encode import with_rows
 from tokenloupe.pipeline.failures import explain_failure
-from tokenloupe.pipeline.fates import trace_apart
+from tokenloupe.pipeline.fates import trace_apart, trace_own
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.recovery import recovering
 from tokenloupe.pipeline.trace import NO_STEP, Fate, Rewrites, Trace, failed_whole
@@ -40,10 +41,16 @@ def trace_words(loaded: Loaded, words: Sequence[str], options: Options = AS_IN_F
     try:
         trace, encoded = trace_apart(loaded, column)
     except LibraryError as error:
-        return failed_whole(" ".join(words), explain_failure(loaded.description, error, "encoding"))
+        return failed_apart(loaded, " ".join(words), error)
     if encoded and not trace.error:
         trace = with_rows(loaded, trace, [encoded.as_words()], options)
     return _spaced(trace, words, column.bounds)
+
+
+def failed_apart(loaded: Loaded, text: str, error: LibraryError) -> Trace:
+    """For a text whose parts could not be traced together, with the cause that a plain text would be given."""
+    cause = trace_own(loaded, text)[0].error if has_surrogate(text) else None
+    return failed_whole(text, cause or explain_failure(loaded.description, error, "encoding"))
 
 
 def _spaced(trace: Trace, words: Sequence[str], bounds: Array) -> Trace:

@@ -19,9 +19,9 @@ from tokenloupe.errors import LibraryError
 from tokenloupe.inputs.annotations import parse_words
 from tokenloupe.inputs.preparation import prepare
 from tokenloupe.inputs.records import Kind
-from tokenloupe.pipeline.failures import explain_failure
 from tokenloupe.pipeline.fates import trace_records
-from tokenloupe.pipeline.trace import Fate, Trace, failed_whole
+from tokenloupe.pipeline.trace import Fate, Trace
+from tokenloupe.pipeline.words import failed_apart
 from tokenloupe.text import code_points
 
 _LAST_SPACE = 0x3000
@@ -99,7 +99,7 @@ def _traced(loaded: Loaded, parts: Strings, records: int) -> Trace:
     except LibraryError as error:
         if records > 1:
             raise MustBeAlone from None
-        return failed_whole(parts.joined, explain_failure(loaded.description, error, "encoding"))
+        return failed_apart(loaded, parts.joined, error)
 
 
 def _conversations(loaded: Loaded, batch: Batch, treatment: Treatment) -> Measured:

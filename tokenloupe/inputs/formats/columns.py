@@ -126,7 +126,9 @@ def record_of(
 def _settle_kind(context: Context, cell: Any) -> None:
     column = (context.column or "").casefold()
     by_name = next((kind for kind, names in kinds.COLUMNS.items() if column in names), None)
-    context.kind = kinds.kind_of(cell) or by_name
+    # A text may well be about JSON.
+    is_text = bool(cell) and isinstance(cell, str) and column in TEXT_COLUMNS
+    context.kind = "text" if is_text else kinds.kind_of(cell) or by_name
     if context.kind == "text" and context.is_guess:
         context.column = None
         raise ask(unclear(None, []), context.columns)
