@@ -39,18 +39,6 @@ def test_a_witness_opens_in_explore_and_undo_brings_the_text_back(visit):
     expect(editor(page)).to_have_value("GATTACA")
 
 
-def test_a_hand_edit_shows_its_effect_or_its_fault(visit):
-    page = visit("doctor", tokenizer="grascii", text="X")
-    page.get_by_text("by hand").click()
-    box = page.get_by_label("Everything but")
-    pipeline = json.loads(box.input_value())
-    for edited, shown in (("{", "cut short"), (json.dumps(pipeline | {"normalizer": None}), "Only with care")):
-        box.fill(edited)
-        expect(page.get_by_text(shown)).to_be_visible()
-    press(page, "Keep as a new tokenizer")
-    expect(page.get_by_text("grascii (edited) has no errors")).to_be_visible()
-
-
 def test_a_diff_example_opens_in_compare(visit):
     page = visit("diff", tokenizer=["nucleotide", "protein"])
     expect(page.get_by_text("ids no longer mean")).to_be_visible()

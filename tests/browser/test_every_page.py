@@ -19,6 +19,7 @@ PAGES = {
     "Vocabulary": ".js-plotly-plot",
     "Doctor": ".tl-finding",
     "Diff": ".tl-notice",
+    "Build": ".tl-overview",
     "Corpus": ".js-plotly-plot",
 }
 

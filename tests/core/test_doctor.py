@@ -10,7 +10,7 @@ from tests.needs import hub
 from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
-from tokenloupe.doctor.apply_fixes import edit_as_patch, fix_rules, pipeline_json
+from tokenloupe.doctor.apply_fixes import fix_rules
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.editing import apply_patch
@@ -224,12 +224,6 @@ def test_the_otsl_fix_moves_no_id_and_keeps_the_files_layout():
     assert library(mended.source.data).encode("<fcel> <lcel>").ids[:3] == [5, 1, 6]
     assert mended.diff.verdict == "yes"
     assert mended.source.data.split(b'"vocab"')[0] == original.data.split(b'"vocab"')[0]
-
-
-def test_a_hand_edit_becomes_a_patch_of_what_changed():
-    data = bundled()["grascii"].data
-    edited = json.loads(pipeline_json(data)) | {"normalizer": None}
-    assert edit_as_patch(data, json.dumps(edited)) == [{"op": "add", "path": "/normalizer", "value": None}]
 
 
 def test_a_misread_model_does_not_get_other_stages_blamed():

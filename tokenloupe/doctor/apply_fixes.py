@@ -1,6 +1,5 @@
 """Applying fixes and edits to the user's own document. The library never writes it."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,22 +7,17 @@ from dataclasses import dataclass, field, replace
 from tokenloupe import workers
 from tokenloupe.analysis.diff import Diff, diff
 from tokenloupe.config.load_errors import Unloadable
-from tokenloupe.config.parsing import read_document
 from tokenloupe.config.source import Source
-from tokenloupe.config.steps import Json
-from tokenloupe.config.vocabulary import pointer_to
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Finding, Fix, Grade, Patch, Report
 from tokenloupe.doctor.grading import grade_of
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.doctor.rules.loading import does_not_load
 from tokenloupe.editing import Edited, Edits, NoEffect, edited
-from tokenloupe.editing.operations import put, remove
 from tokenloupe.errors import Refusal
 from tokenloupe.text import quoted
 
 _COPY_MARKS = re.compile(r" \((fixed|edited)\)( \(\d+\))?$")
-_BULK = ("vocab", "merges")
 _MOST_FINDINGS_OF_A_RULE = 20
 
 
@@ -147,27 +141,3 @@ def _patched(
     source: Source, patch: Patch, files: Edits | None, label: str, cancel: workers.Cancel | None = None
 ) -> Edited:
     return edited(replace(source, name=f"{_COPY_MARKS.sub('', source.name)} ({label})"), patch, files, cancel)
-
-
-def pipeline_json(data: bytes) -> str:
-    """The document without its vocabulary and merges, for editing by hand."""
-    return json.dumps(_pipeline(read_document(data)[1]), ensure_ascii=False, indent=2)
-
-
-def edit_as_patch(data: bytes, by_hand: str) -> Patch:
-    old, new = _pipeline(read_document(data)[1]), read_document(by_hand.encode(errors="replace"))[1]
-    return _changed("/model", old.pop("model"), new.pop("model")) + _changed("", old, new)
-
-
-def _pipeline(document: Json) -> Json:
-    stages = {key: value for key, value in document.items() if key != "added_tokens"}
-    model = {key: value for key, value in document["model"].items() if key not in _BULK}
-    # Last, because they can run to hundreds of lines.
-    return stages | {"model": model} | {key: document[key] for key in document.keys() & {"added_tokens"}}
-
-
-def _changed(parent: str, old: Json, new: Json) -> Patch:
-    patch = [remove(parent + pointer_to(key)) for key in old if key not in new]
-    return patch + [
-        put(parent + pointer_to(key), value) for key, value in new.items() if key not in old or old[key] != value
-    ]

@@ -27,6 +27,8 @@ from tokenloupe.workspace.state import (
 from tokenloupe.workspace.tab import Tab
 
 Input = Literal["sample", "text", "file", "conversation", "example corpus", "training text"]
+DATA_PAGES = ("corpus", "build")
+"""These work on a whole data set."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class PageState:
     @property
     def input(self) -> Input:
         """What is read and prepared here."""
-        if self.page == "corpus":
+        if self.page in DATA_PAGES:
             return "file" if self.settings.file else "text" if self.own_text else "example corpus"
         if self.page == "learn" and not self.lesson:
             return "training text"
@@ -146,11 +148,12 @@ class PageState:
         if self.input == "training text":
             needed = self.workspace.tab_files()
         else:
-            originals = map(self.original_of, self.names) if self.page == "doctor" else ()
+            originals = map(self.original_of, self.names) if self.page in ("doctor", "build") else ()
             names = [] if self.lesson else [*self.names, *originals]
             needed = {own.digest for own in self.workspace.own if own.name in names}
-            reads_file = self.page == "corpus" or self.box.shows == "file"
+            reads_file = self.page in DATA_PAGES or self.box.shows == "file"
             needed |= {self.settings.file.digest} if self.settings.file and reads_file else set()
+            needed |= self.settings.build.files() if self.page == "build" else set()
         for digest in needed:
             self.tab.files.get(digest)
 

@@ -11,8 +11,9 @@ from tokenloupe.errors import Refusal
 from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.reader import ENCODINGS, FORMATS, Reading
 from tokenloupe.pipeline.options import Options
+from tokenloupe.workspace.build_settings import BuildSettings
 
-Page = Literal["explore", "compare", "explain", "learn", "vocabulary", "doctor", "diff", "corpus"]
+Page = Literal["explore", "compare", "explain", "learn", "vocabulary", "doctor", "diff", "corpus", "build"]
 
 MAIN_BOX = "main"
 """The text box that follows the visitor from page to page. Each lesson has one of its own, named by its slug."""
@@ -135,8 +136,6 @@ class VocabularySettings:
 @dataclass(frozen=True)
 class DoctorSettings:
     open_fix: str = ""
-    edits: dict[str, str] = field(default_factory=dict)
-    """Hand-edited JSON that is not kept as a tokenizer yet, by the tokenizer's name."""
 
 
 @dataclass(frozen=True)
@@ -217,6 +216,7 @@ class Settings:
     corpus: CorpusSettings = CorpusSettings()
     learn: LearnSettings = field(default_factory=LearnSettings)
     training: TrainingSettings = TrainingSettings()
+    build: BuildSettings = field(default_factory=BuildSettings)
 
 
 @dataclass(frozen=True)
@@ -232,4 +232,5 @@ class Workspace:
         """The digests of the files that only this tab refers to."""
         training = self.settings.training
         trained = [model.tokenizer for model in training.trained.models] if training.trained else []
-        return {file.digest for file in (self.settings.file, training.own_text, *trained) if file}
+        opened = {file.digest for file in (self.settings.file, training.own_text, *trained) if file}
+        return opened | self.settings.build.files()

@@ -13,6 +13,7 @@ from tokenloupe.config.model_files import TOKENIZER_FILE
 from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.config.wording import what_it_does
+from tokenloupe.inputs.records import has_surrogate
 from tokenloupe.pipeline.reasons import reasons_for
 from tokenloupe.pipeline.spans import Spans
 from tokenloupe.pipeline.spelling import readable
@@ -24,6 +25,7 @@ from tokenloupe.text import counted, visible
 
 _SHOWN_TOKENS = 12
 _SHOWN_CHARACTERS = 8
+_LONGEST_OFFERED_TOKEN = 100
 
 
 def facts(*pairs: tuple[str, Child]) -> Markup:
@@ -74,6 +76,15 @@ def _model_facts(description: Description) -> list[tuple[str, Child]]:
 
 def explain_button(source: Source) -> Markup:
     return button("Explain this split", "follow_with", go="explain", tokenizer=source.name)
+
+
+def add_token_button(source: Source, trace: Trace, spans: Spans, position: int) -> Markup | None:
+    """For a span that the vocabulary lacks."""
+    span = spans.at(position)
+    text = trace.text[spans.bounds[span] : spans.bounds[span + 1]]
+    if Fate(spans.fates[span]) not in TROUBLE or len(text) > _LONGEST_OFFERED_TOKEN or has_surrogate(text):
+        return None
+    return button("Add it as a token", "build_add_token", go="build", tokenizer=source.name, token=text)
 
 
 def inspect_span(

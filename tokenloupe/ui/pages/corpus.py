@@ -70,7 +70,9 @@ def draw(state: PageState) -> None:
     notes = filter(None, [" ".join(context.remarks), *context.notes[len(context.remarks) :]])
     how = HowRead(survey.format, context.columns, context.column, list(notes), takes_labels=context.kind != "chat")
     draw_bar(how, _save_prepared(state, file, reading, survey.format))
-    corpus_report.draw(state, [source for source, _ in entrants], survey, suggestion_buttons(untried))
+    corpus_report.draw(
+        state, [source for source, _ in entrants], survey, suggestion_buttons(untried, tokenizer=names[0])
+    )
 
 
 def _as_counted(state: PageState, file: DataFile) -> Reading:

@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping
 
+from markupsafe import Markup
+
 from tokenloupe import workers
+from tokenloupe.analysis.corpus.counting import LISTED_STRING_LENGTH
 from tokenloupe.analysis.corpus.profile import Profile
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.spelling import readable
 from tokenloupe.pipeline.trace import TROUBLE, Fate
-from tokenloupe.render.controls import act, row, select
-from tokenloupe.render.markup import h
+from tokenloupe.render.controls import act, button, row, select
+from tokenloupe.render.markup import h, literal
 from tokenloupe.text import percent
 from tokenloupe.ui.pages.corpus_records import RecordLinks
 from tokenloupe.ui.tables import SHOWN_ROWS, Rows, choose_table, draw_table, json_download
 from tokenloupe.ui.widgets import show, show_controls
 from tokenloupe.workspace.page_state import PageState
 
+_OFFERED_TOKENS = 12
 _TABLES = {
     "worst": "Worst records",
     "strings": "Unknown and lost strings",
@@ -40,6 +44,7 @@ def draw_details(state: PageState, links: RecordLinks, sources: Mapping[str, Sou
         show_controls("worst", worst or nothing, row(everything))
     elif name == "strings":
         rows = [(text, fate.label, count) for fate in TROUBLE for text, count in profile.commonest(fate)]
+        show_controls("add tokens", _token_buttons(profile.tokenizer, [text for text, _, _ in rows]))
         draw_table(state, name, ["string", "outcome", "times"], rows, "Nothing is unknown, lost or failed.", everything)
         if not profile.strings_are_exact:
             show(h("p.why", "There are too many different strings to count them all, so these are lower bounds."))
@@ -68,3 +73,9 @@ def draw_details(state: PageState, links: RecordLinks, sources: Mapping[str, Sou
         rows = [(one.name, problem.wording, one.detail) for problem in problems for one in problem.records.first]
         empty = "No record fails, was skipped, or is too long."
         draw_table(state, name, ["record", "problem", "detail"], rows, empty, everything)
+
+
+def _token_buttons(tokenizer: str, strings: list[str]) -> Markup | None:
+    whole = [text for text in dict.fromkeys(strings) if len(text) < LISTED_STRING_LENGTH][:_OFFERED_TOKENS]
+    buttons = [button(literal(text), "build_add_token", tokenizer=tokenizer, token=text, go="build") for text in whole]
+    return row(h("span.muted", "Add as a token"), buttons) if buttons else None

@@ -11,24 +11,21 @@ from tokenloupe import workers
 from tokenloupe.analysis.probes import outcome_of
 from tokenloupe.config.packing import as_download, download_name
 from tokenloupe.config.source import Source
-from tokenloupe.doctor.apply_fixes import Changed, apply_change, edit_as_patch, pipeline_json
+from tokenloupe.doctor.apply_fixes import Changed, apply_change
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Finding, Patch, Report
 from tokenloupe.editing import Edits
 from tokenloupe.errors import Refusal
-from tokenloupe.render.controls import act, button, row, styled_button, text_area
+from tokenloupe.render.controls import act, button, row, styled_button
 from tokenloupe.render.markup import h, join, notice
 from tokenloupe.render.panels import findings
 from tokenloupe.ui.jobs import result_of
-from tokenloupe.ui.widgets import error_notice, offer_download, show, show_controls
+from tokenloupe.ui.widgets import offer_download, show, show_controls
 from tokenloupe.workspace.choosing import all_names
 from tokenloupe.workspace.jobs import Progress
 from tokenloupe.workspace.page_state import PageState
-from tokenloupe.workspace.shown_text import visitors_text
 
 _QUESTION = "Can a model trained with the original use this?"
-_EDITOR = "Edit the pipeline's JSON by hand"
-_TRIED_CHARACTERS = 2000
 
 
 def draw(state: PageState) -> None:
@@ -49,11 +46,8 @@ def draw(state: PageState) -> None:
         if report.passed
         else h("p.why", "Nothing else can be checked until the file loads.")
     )
-    is_open = state.settings.display.sections.get(_EDITOR, False)
-    fold = act("set_value", group="display", field="sections", key=_EDITOR, value=not is_open)
-    show_controls("fold", styled_button("fold", _EDITOR, fold, aria_expanded=str(is_open).lower()))
-    if is_open:
-        _draw_editor(state, source)
+    by_hand = button("Edit its JSON by hand", "set_value", group="build", field="tool", value="json", go="build")
+    show_controls("by hand", row(by_hand))
 
 
 def _examine(source: Source, progress: Progress) -> Report:
@@ -147,26 +141,3 @@ def _draw_change(
             "button.primary", keep, act("keep_copy", offer=offer, digest=changed.source.digest, of=source.name)
         ),
     )
-
-
-def _draw_editor(state: PageState, source: Source) -> None:
-    left, right = st.columns(2, gap="large")
-    text = visitors_text(state)[:_TRIED_CHARACTERS] or state.examples[0].text
-    try:
-        written = state.tab.remembered("pipeline", source, lambda: workers.run_plain(pipeline_json, source.data))
-        edited = state.settings.doctor.edits.get(source.name, written)
-        change = act("set_value", group="doctor", field="edits", key=source.name)
-        with left:
-            show_controls(
-                "editor",
-                h("div.code", text_area("Everything but the vocabulary and merges", edited, change, rows=20)),
-                button("Discard my edits", "discard_edit", tokenizer=source.name) if edited != written else None,
-            )
-        with right:
-            if patch := workers.run_plain(edit_as_patch, source.data, edited):
-                _draw_change(state, patch, text, "edited", "Keep as a new tokenizer")
-            else:
-                st.caption("Nothing is changed yet.")
-    except Refusal as refusal:
-        with right:
-            show(error_notice(refusal))

@@ -10,12 +10,12 @@ from tokenloupe.inputs.reader import ENCODINGS, FORMATS, KINDS_OF_FILE
 from tokenloupe.render.controls import act, button, checkbox, menu, row, select
 from tokenloupe.render.markup import h, join, prose
 from tokenloupe.text import named, shorten
-from tokenloupe.workspace.page_state import PageState
+from tokenloupe.workspace.page_state import DATA_PAGES, PageState
 
 
 def input_menu(state: PageState) -> Markup:
     is_training = state.input == "training text" and state.settings.training.sample is None
-    if state.page not in ("explore", "compare", "explain", "corpus") and not is_training:
+    if state.page not in ("explore", "compare", "explain", *DATA_PAGES) and not is_training:
         return join()
     if state.input == "conversation":
         return menu("Input", data_file_zone(), name="input")
@@ -36,14 +36,14 @@ def input_menu(state: PageState) -> Markup:
     return menu(
         "Input",
         # Pages about a whole data set have the uploader in the open.
-        None if is_training or state.page == "corpus" else h("div", data_file_zone(), close_file_button(state)),
+        None if is_training or state.page in DATA_PAGES else h("div", data_file_zone(), close_file_button(state)),
         select("Read as", formats, place.read_as, act("read_as")),
         select("Encoding", encodings, place.encoding or "", act("choose_encoding"))
         if state.input == "file" or is_training
         else None,
         h("fieldset", h("legend.muted", "Prepare before tokenizing"), steps),
         row(button("Enter a conversation", "show_input", value="conversation"))
-        if state.page != "corpus" and not is_training
+        if state.page not in DATA_PAGES and not is_training
         else None,
         name="input",
     )

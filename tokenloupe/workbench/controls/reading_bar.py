@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from tokenloupe.analysis.suggestions import Suggestion
+from tokenloupe.build.normalizers import can_be_normalizer
 from tokenloupe.errors import Refusal
 from tokenloupe.inputs.preparation import PREPARATIONS
 from tokenloupe.inputs.reader import FORMATS
@@ -19,6 +20,7 @@ from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.shown_text import ShownText
 
 _OFFERED_NAMES = 200
+_BUILD_IN = "Make a copy of the tokenizer whose normalizer does this step"
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,15 @@ def _stepper(records: RecordSet, index: int) -> Markup:
     )
 
 
-def suggestion_buttons(suggestions: Iterable[Suggestion], remark: str | None = None) -> Markup:
-    buttons = [button(suggestion.sentence, "prepare", step=suggestion.step) for suggestion in suggestions]
+def suggestion_buttons(suggestions: Iterable[Suggestion], remark: str | None = None, tokenizer: str = "") -> Markup:
+    """With `tokenizer`, a step that its normalizer could do can be put there instead."""
+
+    def offer(suggestion: Suggestion) -> Markup:
+        trying = button(suggestion.sentence, "prepare", step=suggestion.step)
+        if not (tokenizer and can_be_normalizer(suggestion.step)):
+            return trying
+        building = act("build_add_step", tokenizer=tokenizer, step=suggestion.step, go="build")
+        return h("span.group", trying, styled_button("button", "Build it in", building, title=_BUILD_IN))
+
+    buttons = list(map(offer, suggestions))
     return notice("warning", h("span", "Try"), buttons, h("small", remark) if remark else None) if buttons else join()

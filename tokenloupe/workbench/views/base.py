@@ -160,7 +160,8 @@ class View:
             other = other_tokenizer(state, source, trace, bool(cures)) if is_visitors else None
             if other or steps:
                 remark = ", ".join(filter(None, (f"for {short_name(source.name)}" * (len(self.sources) > 1), measured)))
-                return join(other, suggestion_buttons(cures if other else steps, remark))
+                buildable = "" if state.lesson else source.name
+                return join(other, suggestion_buttons(cures if other else steps, remark, buildable))
         return ""
 
     def panel_origin(self, parameters: Parameters) -> dict[str, Any]:

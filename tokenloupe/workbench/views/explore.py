@@ -167,7 +167,8 @@ class ExploreView(View):
         truncation = self.applied_options.truncation(description)
         details = inspector.inspect_span(source, description, trace, spans, position, truncation, more)
         explainable = not self.in_lesson and trace.offset(position) == position
-        return join(details, inspector.explain_button(source) if explainable else None)
+        adding = None if self.in_lesson else inspector.add_token_button(source, trace, spans, position)
+        return join(details, inspector.explain_button(source) if explainable else None, " ", adding)
 
     def panel_notes(self, parameters: Parameters) -> str:
         source, trace = self._first()

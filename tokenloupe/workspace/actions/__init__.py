@@ -11,6 +11,7 @@ import msgspec
 from tokenloupe.errors import Refusal
 from tokenloupe.workspace.actions import (
     arriving,
+    building,
     conversations,
     corpus,
     learning,
@@ -26,6 +27,7 @@ from tokenloupe.workspace.tab import Tab
 
 __all__ = [
     "arriving",
+    "building",
     "carry_out",
     "conversations",
     "corpus",

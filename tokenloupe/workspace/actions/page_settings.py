@@ -9,7 +9,7 @@ from tokenloupe.workspace.actions.registry import action
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.stored import as_stored
 
-Group = Literal["display", "chat", "vocabulary", "doctor", "diff", "corpus", "learn"]
+Group = Literal["display", "chat", "vocabulary", "doctor", "diff", "corpus", "learn", "build"]
 
 
 @action
@@ -51,11 +51,6 @@ def turn_vocabulary_page(state: PageState, by: int, pages: int) -> PageState:
 
 def _from_the_top(state: PageState) -> PageState:
     return state.with_group("vocabulary", page=0, entry=None)
-
-
-@action
-def discard_edit(state: PageState, tokenizer: str) -> PageState:
-    return state.with_group("doctor", edits=without(state.settings.doctor.edits, tokenizer))
 
 
 @action

@@ -167,7 +167,7 @@ def _with_list(state: PageState, own: tuple[OwnTokenizer, ...]) -> PageState:
         options=kept_of(settings.options),
         second_texts=kept_of(settings.second_texts),
         chat=replace(chat, templates=kept_of(chat.templates), template_names=kept_of(chat.template_names)),
-        doctor=replace(settings.doctor, edits=kept_of(settings.doctor.edits)),
+        build=settings.build.without_tokenizers(gone),
     )
     # A later tokenizer of the same name is not the original of their copies.
     own = tuple(replace(entry, original="") if entry.original in gone else entry for entry in own)
@@ -193,6 +193,9 @@ def lose_file(state: PageState, digest: str) -> PageState:
     if training.trained and any(model.tokenizer.digest == digest for model in training.trained.models):
         lost.append("the trained tokenizers")
         state = state.with_group("training", trained=None)
+    if digest in state.settings.build.files():
+        lost.append("what an edit in Build had learned")
+        state = state.with_settings(build=state.settings.build.without_file(digest))
     remark = "This browser no longer has {}. Its storage was cleared, or was full. Please add it again."
     raise PartlyDone(state, [remark.format(named(name)) for name in lost])
 
