@@ -13,6 +13,7 @@ from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.shown_text import shown_text
 
 _TRAINED_CHARACTERS = 1000
+_COSTED_CHARACTERS = 5000
 _COSTED_LINES = 8
 _SHIFTED_CHARACTERS = 120
 
@@ -48,7 +49,8 @@ def _training(state: PageState) -> Markup:
 
 
 def _line_costs(state: PageState) -> Markup:
-    lines = [line for line in shown_text(state).text.split("\n") if line.strip()]
+    text = shown_text(state).text
+    lines = [line for line in text[:_COSTED_CHARACTERS].split("\n") if line.strip()]
     shown = lines[:_COSTED_LINES]
     counts = state.tab.remembered(
         "line costs", shown, lambda: [[token_count(source, line) for source in state.sources] for line in shown]
@@ -66,6 +68,7 @@ def _line_costs(state: PageState) -> Markup:
     return join(
         h("div.costs", table(header, map(cells, shown, counts), "What each line costs")),
         h("p.why", f"× compares a line with the first.{more}"),
+        _only_start(text, _COSTED_CHARACTERS),
     )
 
 
