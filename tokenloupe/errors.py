@@ -21,6 +21,26 @@ class Refusal(Exception):
     """
 
 
+class TokenloupeError(Exception):
+    """The base of the errors that the Python interface raises."""
+
+
+class LoadError(TokenloupeError):
+    """The tokenizer cannot be found, read or loaded."""
+
+
+class InputError(TokenloupeError, ValueError):
+    """A text, conversation, template, file or option cannot be used."""
+
+
+class EncodeError(TokenloupeError):
+    """Ids were asked of a text that the library cannot encode."""
+
+
+class LimitError(TokenloupeError):
+    """The library ran out of time or memory, or crashed."""
+
+
 class LibraryError(Exception):
     """The `tokenizers` library raised or panicked. The message is the library's, not for users."""
 
