@@ -15,7 +15,7 @@ from tokenloupe.inputs.records import without_surrogates
 from tokenloupe.pipeline.options import Options
 from tokenloupe.pipeline.trace import Trace
 from tokenloupe.render.markup import Child, h, join, notice
-from tokenloupe.render.notebook import plain_spans, plain_stages
+from tokenloupe.render.notebook import plain_spans, plain_stages, plain_steps
 from tokenloupe.render.panels.decisions import decisions
 from tokenloupe.render.panels.summary import failure
 from tokenloupe.replay.checked import Explained
@@ -30,6 +30,7 @@ _PLAIN_SPANS = 100
 # One grapheme can hold any number of tokens.
 _MOST_IDS = 50_000
 _MOST_STEPS = 2000
+_CLICK = "Click a part to replay the model on it."
 _POINT = "Point at a token, or select one with the arrow keys, to inspect it."
 
 
@@ -47,6 +48,7 @@ def encoding(source: Source, encoded: Trace | ChatTrace, options: Options) -> st
         "starts": starts,
         "panels": [[view.panel_inspector({"position": start})] for start in starts],
         "rows": {row: [view.panel_inspector({"row": row})] for row in rows},
+        "hint": h("p.muted", _POINT),
     }
     slots = scene["slots"]
     trained = encoded.trained if isinstance(encoded, ChatTrace) else None
@@ -59,7 +61,7 @@ def encoding(source: Source, encoded: Trace | ChatTrace, options: Options) -> st
         slots["flags"],
         view.panel_notes({}),
     )
-    body = h("div.columns", h("div.main", main), _details("div.inspector", h("p.muted", _POINT)))
+    body = h("div.columns", h("div.main", main), _details("div.inspector"))
     return output.html(body, {"scene": shown, "details": details, "showIds": view.shows_ids})
 
 
@@ -83,8 +85,8 @@ def comparison(traces: dict[Source, Trace]) -> str:
         _only_part(0, end, len(canvas.text)),
         scene["slots"]["failure"],
     )
-    body = h("div.columns.wide", h("div.main", main), _details("div.inspector", view.panel_inspector({})))
-    details = {"starts": list(range(end)), "panels": panels, "rows": {}}
+    body = h("div.columns.wide", h("div.main", main), _details("div.inspector"))
+    details = {"starts": list(range(end)), "panels": panels, "rows": {}, "hint": view.panel_inspector({})}
     return output.html(
         join(body, view.panel_figures({})), {"scene": shown, "details": details, "showIds": view.shows_ids}
     )
@@ -111,15 +113,12 @@ def explanation(
     # As in `piece_at`, what lies between two pieces goes with the later.
     starts = [0, *(piece.end for piece in found.pieces[:-1])]
     stages = join(
-        h("p.muted", "Click a part to replay the model on it.", data_scripted=True, hidden=True),
         _tracks("One track for each stage", plain_stages(found.stages), "div.tracks.stages"),
         _only_part(found.start, found.end, len(trace.text)),
     )
-    outcome = panels[found.pieces.index(chosen)][-1] if chosen else None
-    body = join(
-        problems, h("div.explanation", h("div", stages), h("div", h("div.decisions", outcome, data_details=True)))
-    )
-    details = {"starts": starts, "panels": panels, "rows": {}}
+    outcome = plain_steps(description, replays[found.pieces.index(chosen)]) if chosen else None
+    body = join(problems, h("div.explanation", h("div", stages), h("div", _details("div.decisions", outcome))))
+    details = {"starts": starts, "panels": panels, "rows": {}, "hint": h("p.muted", _CLICK)}
     return output.html(body, {"scene": scene, "details": details, "showIds": True, "selected": position})
 
 
@@ -128,8 +127,8 @@ def _tracks(label: str, plain: Child, element: str = "div.tracks") -> Markup:
     return join(h("div", plain, data_plain=True), h(element, data_testid="tracks", aria_label=label, hidden=True))
 
 
-def _details(element: str, hint: Child) -> Markup:
-    return h(element, h("div.whole", hint, data_scripted=True, hidden=True), data_details=True, aria_live="polite")
+def _details(element: str, plain: Child = None) -> Markup:
+    return h(element, plain, data_details=True, aria_live="polite")
 
 
 def _only_part(start: int, end: int, size: int) -> Markup | None:

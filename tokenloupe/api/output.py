@@ -18,8 +18,7 @@ _STYLESHEETS = ("base", "colours", "conversation", "corpus", "doctor", "explain"
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|class|const) (\w+))", re.MULTILINE)
 _COMMENT = re.compile(r"^\s*(?://.*|/\*(?s:.*?)\*/)$", re.MULTILINE)
-# Those that need a server, and a replay's, which the script draws again.
-_DEAD_BUTTON = re.compile(r"<button[^>]* data-(?:action|set)=.*?</button>")
+_SERVER_BUTTON = re.compile(r"<button[^>]* data-action=.*?</button>")
 # Without the styles, these would run into their neighbours.
 _SET_APART = re.compile(r'(?=<span class="tl-(?:figure|stack|chip tl-fate))|(?<=</span>)(?=<small>|[A-Z])')
 
@@ -28,7 +27,7 @@ def html(body: Markup, tracks: dict[str, Any] | None = None) -> str:
     """`body` reads by itself where scripts are stripped. `tracks` is for static/notebook-tracks.js."""
     tag, script = _element("notebook-tracks" if tracks else "notebook")
     packed = tracks and base64.b64encode(gzip.compress(frame(tracks), 6, mtime=0)).decode()
-    root = h("div.root.notebook", h("div.workbench", Markup(_SET_APART.sub(" ", _DEAD_BUTTON.sub("", body)))))
+    root = h("div.root.notebook", h("div.workbench", Markup(_SET_APART.sub(" ", _SERVER_BUTTON.sub("", body)))))
     # MathJax would set whatever stands between two dollar signs as a formula.
     return without_surrogates(
         f'<div class="tokenloupe-output tex2jax_ignore mathjax_ignore" data-lm-suppress-shortcuts="true">'

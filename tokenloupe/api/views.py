@@ -39,6 +39,9 @@ class FinishedExplore(_Finished, ExploreView):
         """The options stand in the cell above."""
         return Markup()
 
+    def _changed_stretch(self, trace: Trace, painted: int | None) -> None:
+        return None
+
 
 class FinishedCompare(_Finished, CompareView):
     pass

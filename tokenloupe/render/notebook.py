@@ -21,10 +21,13 @@ from tokenloupe.render.panels import findings
 from tokenloupe.render.panels.chips import fate_chip, neighbour_hues, token_chip
 from tokenloupe.render.panels.corpus_overview import overview
 from tokenloupe.render.panels.summary import source_notes
+from tokenloupe.replay.checked import Explained
+from tokenloupe.replay.narration import narrate
 from tokenloupe.text import counted, shorten, visible
 
 _SHOWN_ROWS = 10
 _SHOWN_FINDINGS = 50
+_SHOWN_STEPS = 30
 _SHOWN_IDS = 8
 _SHOWN_PARTS = 200
 
@@ -75,8 +78,16 @@ def plain_stages(stages: Sequence[StageResult]) -> Markup:
         return _spaced(h("span.chip.piece", literal(part.text)) for part in parts[:_SHOWN_PARTS])
 
     return join(
-        h("p", h("b", stage.title), " ", output(stage), " ", h("span.why", prose(stage.sentence))) for stage in stages
+        h("p", h("b", stage.title), " ", output(stage), Markup("<br>"), h("small", prose(stage.sentence)))
+        for stage in stages
     )
+
+
+def plain_steps(description: Description, explained: Explained) -> Markup:
+    piece, replay = explained.piece, explained.replay
+    sentences = list(narrate(description, piece, replay)) if replay else [explained.why_not]
+    steps = (h("li", prose(sentence)) for sentence in sentences[:_SHOWN_STEPS])
+    return join(h("h3", "The piece ", literal(piece, 40)), h("ol", steps), _more(len(sentences), _SHOWN_STEPS))
 
 
 def doctor_report(source: Source, report: Report) -> Markup:

@@ -24,15 +24,14 @@ function show(root, { scene, details, showIds, selected }) {
   const host = root.querySelector('[data-testid="tracks"]');
   const panel = root.querySelector("[data-details]");
   root.querySelector("[data-plain]").remove();
-  for (const node of [host, ...root.querySelectorAll("[data-scripted]")]) node.hidden = false;
-  const hint = panel.innerHTML;
+  host.hidden = false;
   const replays = selected !== undefined;
   let selection = null;
 
   function describe(target, step = 0) {
     const steps =
       target && (details.rows[target.row] ?? details.panels[Math.max(0, lastAtMost(details.starts, target.position))]);
-    setHtml(panel, steps ? (steps[step] ?? steps.at(-1)) : hint);
+    setHtml(panel, steps ? (steps[step] ?? steps.at(-1)) : details.hint);
     // It never shrinks again, or the cells below would jump as the pointer moves.
     panel.style.minHeight = `${panel.offsetHeight}px`;
   }
@@ -45,7 +44,10 @@ function show(root, { scene, details, showIds, selected }) {
   const tracks = new Tracks(host, { onSelect: select, onHover: (target) => replays || describe(target ?? selection) });
   tracks.showIds = showIds;
   tracks.show(scene);
-  if (replays) select({ position: selected });
+  if (replays) {
+    host.insertAdjacentHTML("beforebegin", details.hint);
+    select({ position: selected });
+  } else describe(null);
   host.dataset.state = "complete";
 
   root.addEventListener("click", ({ target }) => {
