@@ -4,13 +4,17 @@ import os
 import subprocess
 import sys
 import time
+from typing import get_args
 
 import psutil
 import pytest
+from playwright.sync_api import expect
 
-from tests.browser.driving import editor, settled, spans
+from tests.browser.driving import editor, go_to, settled, spans
 from tests.needs import unavailable
 from tests.serving import ROOT, free_port, running, serving
+from tokenloupe.cli import COMMANDS
+from tokenloupe.workspace.state import Page
 
 
 def test_streamlit_run_listens_on_loopback_only_and_leaves_no_worker(visit):
@@ -25,23 +29,59 @@ def test_streamlit_run_listens_on_loopback_only_and_leaves_no_worker(visit):
     assert not psutil.wait_procs(workers, timeout=5)[1]
 
 
-@pytest.fixture
-def installed(tmp_path):
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
     """The wheel's files, installed apart. Its dependencies are those of the tests."""
+    folder = tmp_path_factory.mktemp("wheel")
     pip = [sys.executable, "-m", "pip", "--quiet"]
-    built = subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, ROOT], capture_output=True, text=True)
+    built = subprocess.run([*pip, "wheel", "--no-deps", "-w", folder, ROOT], capture_output=True, text=True)
     if built.returncode:
         unavailable(f"Building the wheel needs a package index: {built.stderr[-300:]}")
-    subprocess.run([*pip, "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl")], check=True)
-    return tmp_path / "site"
+    install = [*pip, "install", "--no-deps", "--no-compile", "--target", folder / "site", *folder.glob("*.whl")]
+    subprocess.run(install, check=True)
+    return folder / "site"
 
 
-def test_the_wheel_runs_from_any_folder(visit, installed, tmp_path):
-    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(installed)}}
-    where = [sys.executable, "-c", "from tokenloupe.config.find import APP_ROOT; print(APP_ROOT)"]
-    assert subprocess.check_output(where, text=True, **options).startswith(str(installed))
-    with serving(program=[installed / "bin" / "tokenloupe"], **options) as server:
-        assert spans(settled(visit(at=server, tokenizer="grascii", text="SH"))) == [("SH", "token", [20], 0, 2)]
+@pytest.fixture
+def elsewhere(site, tmp_path):
+    return {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+
+
+def test_the_wheel_holds_every_file_of_the_package(site):
+    kinds = (".py", ".typed", ".toml", ".txt", ".json", ".jinja", ".js", ".css", ".svg")
+    wanted = [path.relative_to(ROOT) for path in (ROOT / "tokenloupe").rglob("*") if path.suffix in kinds]
+    assert wanted
+    assert [path for path in wanted if not (site / path).exists()] == []
+
+
+def test_the_wheel_serves_every_page_from_any_folder(visit, site, elsewhere):
+    with serving(program=[site / "bin" / "tokenloupe"], **elsewhere) as server:
+        page = settled(visit(at=server, tokenizer="grascii", text="SH"))
+        assert spans(page) == [("SH", "token", [20], 0, 2)]
+        for name in get_args(Page):
+            go_to(page, name.title())
+            expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+            expect(page.get_by_test_id("stException")).to_have_count(0)
+        assert "Traceback" not in server.log.read_text()
+
+
+def test_the_wheel_runs_every_command_and_the_python_interface(site, elsewhere, tmp_path):
+    (tmp_path / "data.txt").write_text("GATTACA\nGATTAGA\n")
+    commands = {
+        "train": "data.txt --model bpe --size 300 --output trained.json",
+        "extend": "trained.json --add TTT --output extended.json",
+        "encode": "extended.json --text GATTT --explain",
+        "profile": "nucleotide data.txt",
+        "check": "extended.json",
+        "diff": "protein protein",
+    }
+    assert {"serve", *commands} == set(COMMANDS)
+    for name, arguments in commands.items():
+        subprocess.run([site / "bin" / "tokenloupe", name, *arguments.split()], check=True, **elsewhere)
+    script = "import tokenloupe as t; print(t.__file__, ascii(t.load('grascii').encode('SH')._repr_html_()))"
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, **elsewhere)
+    assert printed.startswith(str(site))
+    assert "class Tracks" in printed
 
 
 def test_a_tab_is_forgotten_once_its_visitor_has_left(visit, server):
