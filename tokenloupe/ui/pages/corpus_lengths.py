@@ -47,6 +47,4 @@ def _effect(profile: Profile, limit: int) -> Markup:
     effect = profile.what_if(limit)
     lost = percent(effect.tokens_cut, effect.slots - effect.padding + effect.tokens_cut)
     padding = percent(effect.padding, effect.slots)
-    return h(
-        "p.why", f"Cut and padded to {limit:,}: {lost} of the tokens are lost, and {padding} of the result is padding."
-    )
+    return h("p.why", f"Cut and padded to {limit:,}: {lost} of tokens lost, {padding} padding.")

@@ -48,7 +48,7 @@ class RecordLinks:
             "p",
             h("span.bad" if is_serious else "span", f"{counted(listing.count, 'record')} {problem.wording}"),
             h("span.muted", f" ({percent(listing.count, profile.totals.records)})"),
-            h("span.why", prose(listing.first[0].detail)) if is_serious and not is_open else None,
+            h("span.why", "The first: ", prose(listing.first[0].detail)) if is_serious and not is_open else None,
         )
         more = h("p.why", f"These are {KEPT_TEXTS} of {listing.count:,}.") if listing.count > KEPT_TEXTS else None
         return join(
