@@ -89,7 +89,7 @@ def test_a_trained_model_keeps_its_training_text(visit):
 
 
 def showing_stages(page):
-    expect(page.locator('[data-track*="Model"]')).to_be_visible()
+    expect(page.locator('[data-track*="Model"]').first).to_be_visible()
     return page
 
 

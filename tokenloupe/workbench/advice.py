@@ -46,13 +46,18 @@ def other_tokenizer(state: PageState, source: Source, trace: Trace, can_be_prepa
     # One word may as well be a peptide or a shorthand form.
     if not kind or (can_be_prepared and len(trace.text[:300].split()) == 1):
         return None
-    known = next(entry for entry in well_known().values() if entry.suits == kind)
-    label = f"Switch to {known.title}"
-    switch_button = (
-        styled_button("button.primary", label, act("follow_with", tokenizer=known.name))
-        if known.name in all_names(state.workspace)
-        else h("button.button.primary", label, type="button", title="Fetched from the Hub", data_fetch=known.name)
-    )
     sentence = h("p", f"{_DESCRIPTIONS[kind]}, which ", h("b", short_name(source.name)), " was not made for.")
     offline = button("Use a small English one, offline", "add_small_english") if kind == "prose" else None
-    return notice("info", sentence, switch_button, offline)
+    return notice("info", sentence, _switch_to_known(state, kind), offline)
+
+
+def chat_model_offer(state: PageState) -> Markup:
+    return notice("info", h("p", "Or see it as a chat model does."), _switch_to_known(state, "conversation"))
+
+
+def _switch_to_known(state: PageState, kind: str) -> Markup:
+    known = next(entry for entry in well_known().values() if entry.suits == kind)
+    label = f"Switch to {known.title}"
+    if known.name in all_names(state.workspace):
+        return styled_button("button.primary", label, act("follow_with", tokenizer=known.name))
+    return h("button.button.primary", label, type="button", title="Fetched from the Hub", data_fetch=known.name)

@@ -69,7 +69,7 @@ def reading_bar(state: PageState, how: HowRead, plainest: str, lead: Child = Non
         h("div.strip", controls) if controls else None,
         h("div.strip.prepared", h("b", "Prepared before tokenizing:"), steps) if steps else None,
         _problem(how.problem) if how.problem else None,
-        (h("p.why", prose(note)) for note in how.notes),
+        h("p.why", prose(" ".join(how.notes))) if how.notes else None,
     )
 
 

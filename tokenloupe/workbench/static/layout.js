@@ -150,9 +150,13 @@ function digits(number) {
 }
 
 /** Where each row starts. A last, empty cell carries the marks that follow the text. */
-function breakRows({ codes, aligned, secondStart }, widths, marks, isBound, room) {
+function breakRows({ codes, aligned, secondStart, offset, tracks }, widths, marks, isBound, room) {
   const size = codes.length;
   const positions = [...marks.keys()].sort((one, other) => one - other);
+  // Explain's rows break between the model's tokens.
+  const tokenStarts = offset === undefined ? null : new Set(tracks.find((track) => track.ids)?.bounds);
+  const endsColumns = (index, lastSpace) =>
+    tokenStarts?.has(index) ?? (index === lastSpace || (index % 5 === 0 && index - lastSpace > LONGEST_WORD));
   let upcoming = 0;
   const rows = [0];
   let rowStart = 0;
@@ -166,13 +170,13 @@ function breakRows({ codes, aligned, secondStart }, widths, marks, isBound, room
     if (!width) continue;
     // Columns break between words or else, like an alignment, at round numbers. Spans in flow stay whole if they can.
     if (aligned && codes[index] === SPACE) lastSpace = index;
-    if (aligned ? index === lastSpace || (index % 5 === 0 && index - lastSpace > LONGEST_WORD) : isBound[index]) {
+    if (aligned ? index < size && endsColumns(index, lastSpace) : isBound[index]) {
       goodBreak = index;
       goodBreakX = x;
     }
     const forced = index > rowStart && (codes[index - 1] === NEWLINE || (index === secondStart && index < size));
     if (forced || (x + width > room && index > rowStart)) {
-      const early = !forced && goodBreak > rowStart && goodBreakX > room / 2;
+      const early = !forced && goodBreak > rowStart && (tokenStarts || goodBreakX > room / 2);
       rowStart = early ? goodBreak : index;
       x = early ? x - goodBreakX : 0;
       rows.push(rowStart);

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from tokenloupe import workers
 from tokenloupe.analysis.labels import Labelled, label_trace
 from tokenloupe.chat.encode import as_in_chat
-from tokenloupe.chat.options import AS_IN_MODEL
+from tokenloupe.chat.options import AS_IN_MODEL, NoTemplate
 from tokenloupe.chat.trace import ChatTrace
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
@@ -19,7 +19,7 @@ from tokenloupe.pipeline.encode import encode
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.trace import Trace
 from tokenloupe.render.markup import h, join, notice, prose
-from tokenloupe.workbench.advice import helpful_steps, other_tokenizer
+from tokenloupe.workbench.advice import chat_model_offer, helpful_steps, other_tokenizer
 from tokenloupe.workbench.controls.picker import short_name
 from tokenloupe.workbench.controls.reading_bar import suggestion_buttons
 from tokenloupe.workbench.scene import Canvas
@@ -150,6 +150,8 @@ class View:
         """For the first tokenizer that has trouble with the text."""
         state = self.state
         for source, trace in zip(self.sources, self.current().results, strict=True):
+            if isinstance(trace, NoTemplate) and not source.facts.chat_templates and state.page == "explore":
+                return chat_model_offer(state)
             if not isinstance(trace, Trace) or self.second or not (trace.text and self.is_plain_text):
                 continue
             steps, measured = helpful_steps(source, trace)
