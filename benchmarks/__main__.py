@@ -5,6 +5,7 @@ from importlib import import_module
 
 SUITES = (
     "pasting",
+    "long_texts",
     "encoding",
     "loading",
     "folders",

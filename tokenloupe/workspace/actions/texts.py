@@ -74,8 +74,8 @@ def open_file(state: PageState, file_name: str, digest: str, anyway: bool = Fals
     """A file that cannot be read leaves the open one alone, unless the visitor wants to say how to read it."""
     file = OpenFile(file_name, digest)
     try:
-        # Corpus reads it all anyway, and shows its first figures meanwhile.
-        if not (state.page == "corpus" and starts_readably(state.tab, file)):
+        # Corpus reads it all anyway, and shows its first figures meanwhile. With no file open there is none to lose.
+        if state.page != "corpus" or state.settings.file or not starts_readably(state.tab, file):
             records_of(state.tab, file)
     except Refusal as refusal:
         if not (anyway or isinstance(refusal, NeedsColumn)):
