@@ -27,6 +27,16 @@ def template(pair, single="A"):
     return {"type": "TemplateProcessing", "single": items(single), "pair": items(pair), "special_tokens": {}}
 
 
+def test_a_step_that_comes_or_goes_is_the_only_change_of_its_sequence():
+    kept = [{"type": "Lowercase"}, {"type": "Strip", "strip_left": True, "strip_right": False}]
+    short, long = (
+        source(MERGES, normalizer={"type": "Sequence", "normalizers": steps})
+        for steps in (kept, [{"type": "NFC"}, *kept])
+    )
+    assert diff(short, long).changes.settings == [("normalizer.type", "null", '"NFC"')]
+    assert diff(long, short).changes.settings == [("normalizer.type", '"NFC"', "null")]
+
+
 def test_formatting_key_order_and_merge_spelling_are_no_difference():
     respelled = {
         "merges": [merge.split() for merge in MERGES["merges"]],

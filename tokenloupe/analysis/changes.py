@@ -2,13 +2,16 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
+from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import Any
 
 from tokenloupe.analysis.vocabulary.entries import entries_of, merges_of
 from tokenloupe.config.description import ADDED_TOKEN_FLAGS, Description
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.steps import SEQUENCE_KEYS
+from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Step
 from tokenloupe.pipeline.spelling import readable
 from tokenloupe.replay.model import model_of
 from tokenloupe.text import shorten
@@ -30,6 +33,7 @@ class Snapshot:
     merges: dict[tuple[str, str], int]
     scores: dict[str, float]
     settings: dict[str, Any]
+    """Those that belong to no step of a sequence."""
 
 
 @dataclass
@@ -117,11 +121,31 @@ def changes_between(old: Snapshot, new: Snapshot) -> Changes:
                 (content, name, one[name], other[name]) for name in one if one[name] != other[name]
             ]
     changes.settings = [
-        (name, *(shorten(json.dumps(side.settings.get(name), ensure_ascii=False), 200) for side in (old, new)))
-        for name in old.settings | new.settings
-        if old.settings.get(name) != new.settings.get(name)
+        (prefix + name, *(shorten(json.dumps(side.get(name), ensure_ascii=False), 200) for side in (one, other)))
+        for prefix, one, other in (*_paired_steps(old.description, new.description), ("", old.settings, new.settings))
+        for name in one | other
+        if one.get(name) != other.get(name)
     ]
     return changes
+
+
+def _paired_steps(old: Description, new: Description) -> Iterator[tuple[str, Json, Json]]:
+    """A step that only moved because another came or went has not changed. Each is numbered as in the second."""
+    for stage in SEQUENCE_KEYS:
+        first, second = ([_heeded(step) for step in side.stage(stage)] for side in (old, new))
+        matcher = SequenceMatcher(
+            None, *([json.dumps(step, sort_keys=True) for step in steps] for steps in (first, second))
+        )
+        for _, start, end, new_start, new_end in matcher.get_opcodes():
+            pairs = zip_longest(first[start:end], second[new_start:new_end], fillvalue={})
+            for offset, (one, other) in enumerate(pairs):
+                index = offset + (new_start if other else start)
+                yield f"{stage}[{index}]." if index else f"{stage}.", one, other
+
+
+def _heeded(step: Step) -> Json:
+    idle = _IDLE.get(step.stage, ()) if step.kind == "ByteLevel" else ()
+    return {name: value for name, value in step.settings.items() if name not in idle}
 
 
 def readable_rows(name: str, rows: list[tuple], old: Description, new: Description) -> list[tuple]:
@@ -145,15 +169,6 @@ def snapshot_of(loaded: Loaded) -> Snapshot:
         f"model.{name}": value if name == "unk_id" else value or None
         for name, value in description.model.settings.items()
     }
-    for stage in SEQUENCE_KEYS:
-        steps = description.stage(stage)
-        for index, step in enumerate(steps):
-            idle = _IDLE.get(stage, ()) if step.kind == "ByteLevel" else ()
-            settings |= {
-                f"{stage}{f'[{index}]' * (index > 0)}.{name}": value
-                for name, value in step.settings.items()
-                if name not in idle
-            }
     for name, part in (("truncation", description.truncation), ("padding", description.padding)):
         settings |= {f"{name}.{key}": value for key, value in (part or {}).items()}
     runtime = description.runtime
