@@ -1,6 +1,7 @@
 """What became of each message's content: its spans in the rendering, and what the template dropped or changed."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from os.path import commonprefix
 
 from tokenloupe.chat.attribution import Attribution, Field, Place
@@ -46,6 +47,19 @@ def follow_contents(messages: list[Message], text: str, found: Attribution) -> t
     return spans, sorted(flags, key=lambda flag: flag.message or 0)
 
 
+def dropped_tools(tools: Sequence[object], template: str, text: str) -> list[Flag]:
+    """A call names its tool too, so the name's presence counts only if the template reads the list."""
+    names = [_function_name(tool) for tool in tools if isinstance(tool, dict)]
+    if tools and ("tools" not in template or (names and not any(name in text for name in names))):
+        return [Flag("content-dropped", "The template drops the list of tools, so the model is not told of them.")]
+    return []
+
+
+def _function_name(tool_or_call: dict) -> str:
+    function = tool_or_call.get("function")
+    return str((function if isinstance(function, dict) else tool_or_call).get("name", ""))
+
+
 def message_name(messages: list[Message], index: int) -> str:
     return f"message {index + 1:,} ({quoted(messages[index]['role'])})"
 
@@ -87,8 +101,7 @@ def _dropped_calls(messages: list[Message], text: str, found: Attribution) -> li
     flags = []
     for index, message in enumerate(messages):
         for call in message.get("tool_calls", ()):
-            function = call["function"] if isinstance(call.get("function"), dict) else call
-            name = str(function.get("name", ""))
+            name = _function_name(call)
             if index not in arrived and ((index in given and found.marked) or name not in text):
                 sentence = f"The template drops the call of {quoted(name)} in {message_name(messages, index)}."
                 flags.append(Flag("content-dropped", sentence, None, index))

@@ -6,7 +6,7 @@ import numpy as np
 
 from tokenloupe import workers
 from tokenloupe.arrays import Array
-from tokenloupe.chat.contents import follow_contents, message_name
+from tokenloupe.chat.contents import dropped_tools, follow_contents, message_name
 from tokenloupe.chat.control import control_ids, control_tokens, doubled_tokens
 from tokenloupe.chat.masks import as_spans, library_offsets, overlapping
 from tokenloupe.chat.options import AS_IN_MODEL, ChatOptions
@@ -51,6 +51,7 @@ def trace_conversation(
     trace = trace_text(loaded, text, as_in_chat(options))
 
     own_spans, flags = follow_contents(conversation.messages, text, attribution)
+    flags += dropped_tools(conversation.tools or (), chat_options.chosen_template(description.facts, has_tools), text)
     owners = np.full(len(text), TEMPLATE, np.int32)
     for message, start, end in own_spans:
         owners[start:end] = message
