@@ -40,6 +40,7 @@ def test_turns_are_edited_in_place_with_a_supplied_template(visit):
     expect(page.get_by_text("has no chat template")).to_be_visible()
     page.get_by_label("The Jinja template").fill("{{ 1 }\n")
     expect(page.get_by_text("line 1")).to_be_visible()
+    expect(inspector(page)).to_contain_text("Unigram")
     page.get_by_label("The Jinja template").fill(TEMPLATE)
     for turn, text in (("Turn 1", "AC"), ("Turn 2", "GT")):
         page.get_by_label(turn, exact=True).fill("")
@@ -60,7 +61,8 @@ def test_turns_are_edited_in_place_with_a_supplied_template(visit):
     expect(page.locator('[data-track*="Model"] [data-id="7"]')).to_have_text("T")
     go_to(page, "Compare")
     expect(page.get_by_role("row").filter(has_text="nucleotide")).to_contain_text("nucleotide9453")
-    expect(page.locator('[data-rendering="protein"]')).to_contain_text("has no chat template")
+    expect(page.get_by_text("lack of a chat template")).to_contain_text("protein, otsl, grascii")
+    expect(page.locator("[data-rendering]")).to_have_count(1)
     go_to(page, "Explore")
     page.get_by_role("button", name="Text", exact=True).click()
     assert shown_ids(page) == ids_of("GATTACA")

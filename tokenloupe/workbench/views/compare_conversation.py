@@ -1,12 +1,14 @@
 """Compare on a conversation. Each tokenizer renders another text, so they share no ruler."""
 
 import numpy as np
+from markupsafe import Markup
 
 from tokenloupe import workers
-from tokenloupe.render.markup import h, join, table
+from tokenloupe.chat.options import NoTemplate
+from tokenloupe.render.markup import h, join, notice, prose, table
 from tokenloupe.render.panels.conversation import chat_legend, flag_notices, rendering
 from tokenloupe.render.panels.summary import failure
-from tokenloupe.text import percent
+from tokenloupe.text import named, percent
 from tokenloupe.workbench import parts
 from tokenloupe.workbench.scene import Canvas
 from tokenloupe.workbench.views.base import Outcome, Parameters, Scene, View
@@ -27,12 +29,17 @@ class CompareConversationView(View):
         )
 
     def scene(self, outcome: Outcome, parameters: Parameters) -> Scene:
-        rows, cards = [], []
+        rows, cards, without_template = [], [], []
         for source, result, chat in zip(self.sources, outcome.results, outcome.chats, strict=True):
+            if isinstance(result, NoTemplate) and not source.facts.chat_templates:
+                without_template.append(source.name)
+                continue
             problem = failure(source.name, result)
             if chat:
                 count, trained = len(chat.trace.tokens), int(np.count_nonzero(chat.trained))
-                share = h("small", f" {percent(trained, count)}", ", inferred" * (chat.trained_from == "inferred"))
+                share = h(
+                    "small", f" ({percent(trained, count)}", ", inferred" * (chat.trained_from == "inferred"), ")"
+                )
                 figures = (count, count - chat.overhead, chat.overhead)
                 rows.append([h("b", source.name), *(f"{figure:,}" for figure in figures), join(f"{trained:,}", share)])
             body = (
@@ -48,6 +55,13 @@ class CompareConversationView(View):
         legend = next((chat_legend(chat) for chat in outcome.chats if chat), None)
         slots = {
             "costs": table(header, rows, "Cost of the conversation") if rows else "",
-            "renderings": join(h("div.cards.wide", cards), legend),
+            "renderings": join(_left_out(without_template), h("div.cards.wide", cards), legend),
         }
         return Canvas("").scene([], aligned=False) | {"slots": slots, "covers": len(self.shown.text)}
+
+
+def _left_out(names: list[str]) -> Markup | None:
+    sentence = (
+        f"Left out for lack of a chat template: {', '.join(map(named, names))}. You can supply one under Template."
+    )
+    return notice("info", h("p", prose(sentence))) if names else None

@@ -12,6 +12,7 @@ from tokenloupe.chat.encode import as_in_chat
 from tokenloupe.config.model_files import TOKENIZER_FILE
 from tokenloupe.config.packing import as_download, download_name
 from tokenloupe.config.source import Source
+from tokenloupe.errors import Refusal
 from tokenloupe.opening import conversion_difference
 from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
@@ -151,9 +152,12 @@ class ExploreView(View):
 
     def panel_inspector(self, parameters: Parameters) -> str:
         source, trace = self._first()
-        if trace is None:
+        try:
+            description = workers.describe(source)
+        except Refusal:
             return ""
-        description = workers.describe(source)
+        if trace is None:
+            return inspector.about(source, description)
         position, row = parameters.get("position"), parameters.get("row")
         if row is not None and trace.rows and row < len(trace.rows) and trace.rows.own[row] < 0:
             return inspector.inspect_inserted(source, description, trace, row)
