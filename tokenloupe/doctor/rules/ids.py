@@ -76,7 +76,7 @@ def id_gaps(examined: Examined) -> Iterator[Finding]:
     )
     witness = next((witness for token_id, witness in witnesses if token_id >= size), None)
     message = (
-        f"The vocabulary has {counted(size, 'id')}, but they run up to {largest:,}, past the end of an embedding table"
+        f"The vocabulary has {counted(size, 'id')}, but the highest is {largest:,}, past the end of an embedding table"
         " of that size."
     )
     finding = Finding("warning", message, entry_pointer(examined, examined.spellings[largest], largest), witness)
