@@ -1,5 +1,7 @@
 import gzip
+import io
 
+import openpyxl
 from playwright.sync_api import expect
 
 from tests.browser.driving import (
@@ -101,3 +103,15 @@ def test_a_long_count_shows_progress_and_can_be_cancelled(visit):
     expect(page.get_by_text("records so far")).to_be_visible()
     page.get_by_role("button", name="Cancel", exact=True).click()
     expect(page.get_by_role("button", name="Start again")).to_be_visible()
+
+
+def test_a_workbook_says_how_it_was_read_and_is_not_offered_as_whole_text(visit):
+    workbook, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in (["text"], ["ACGT"]):
+        workbook.active.append(row)
+    workbook.save(saved)
+    page = settled(visit(tokenizer="nucleotide"))
+    open_file(page, "reads.xlsx", saved.getvalue())
+    expect(editor(page)).to_have_value("ACGT")
+    expect(page.get_by_text("The header is line 1")).to_contain_text("The text is the column")
+    expect(page.get_by_role("button", name="Use the whole text")).to_have_count(0)

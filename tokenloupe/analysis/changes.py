@@ -133,14 +133,12 @@ def _paired_steps(old: Description, new: Description) -> Iterator[tuple[str, Jso
     """A step that only moved because another came or went has not changed. Each is numbered as in the second."""
     for stage in SEQUENCE_KEYS:
         first, second = ([_heeded(step) for step in side.stage(stage)] for side in (old, new))
-        matcher = SequenceMatcher(
-            None, *([json.dumps(step, sort_keys=True) for step in steps] for steps in (first, second))
-        )
-        for _, start, end, new_start, new_end in matcher.get_opcodes():
-            pairs = zip_longest(first[start:end], second[new_start:new_end], fillvalue={})
+        old_keys, new_keys = ([json.dumps(step, sort_keys=True) for step in steps] for steps in (first, second))
+        for _, start, end, new_start, new_end in SequenceMatcher(None, old_keys, new_keys).get_opcodes():
+            pairs = zip_longest(first[start:end], second[new_start:new_end])
             for offset, (one, other) in enumerate(pairs):
                 index = offset + (new_start if other else start)
-                yield f"{stage}[{index}]." if index else f"{stage}.", one, other
+                yield f"{stage}[{index}]." if index else f"{stage}.", one or {}, other or {}
 
 
 def _heeded(step: Step) -> Json:

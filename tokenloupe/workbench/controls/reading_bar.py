@@ -49,6 +49,7 @@ def reading_bar(state: PageState, how: HowRead, plainest: str, lead: Child = Non
     titles = {"": "Choose…"} | {column: visible(shorten(column), keep_spaces=True) for column in columns}
     column = how.column or state.place.column
     instead = {"text": "Use the whole text", "lines": "Read as lines"}[plainest]
+    is_text = not FORMATS[how.format].signature if how.format else how.problem is not None
     controls = join(
         lead,
         h("span.muted", "Read as ", h("b", FORMATS[how.format].title)) if how.format else None,
@@ -56,7 +57,7 @@ def reading_bar(state: PageState, how: HowRead, plainest: str, lead: Child = Non
         select("Labels", titles | {"": "None"}, state.place.labels or "", act("choose_labels"))
         if len(columns) > 1 and how.takes_labels
         else None,
-        button(instead, "read_as", value=plainest) if (how.format or how.problem) and how.format != plainest else None,
+        button(instead, "read_as", value=plainest) if is_text and how.format != plainest else None,
         button("Detect again", "read_as", value="auto") if state.place.read_as == plainest else None,
     )
     steps = [

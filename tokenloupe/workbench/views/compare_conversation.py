@@ -10,6 +10,7 @@ from tokenloupe.render.panels.conversation import chat_legend, flag_notices, ren
 from tokenloupe.render.panels.summary import failure
 from tokenloupe.text import named, percent
 from tokenloupe.workbench import parts
+from tokenloupe.workbench.controls.picker import short_names
 from tokenloupe.workbench.scene import Canvas
 from tokenloupe.workbench.views.base import Outcome, Parameters, Scene, View
 
@@ -30,6 +31,7 @@ class CompareConversationView(View):
 
     def scene(self, outcome: Outcome, parameters: Parameters) -> Scene:
         rows, cards, without_template = [], [], []
+        titles = short_names([source.name for source in self.sources])
         for source, result, chat in zip(self.sources, outcome.results, outcome.chats, strict=True):
             if isinstance(result, NoTemplate) and not source.facts.chat_templates:
                 without_template.append(source.name)
@@ -41,7 +43,9 @@ class CompareConversationView(View):
                     "small", f" ({percent(trained, count)}", ", inferred" * (chat.trained_from == "inferred"), ")"
                 )
                 figures = (count, count - chat.overhead, chat.overhead)
-                rows.append([h("b", source.name), *(f"{figure:,}" for figure in figures), join(f"{trained:,}", share)])
+                rows.append(
+                    [h("b", titles[source.name]), *(f"{figure:,}" for figure in figures), join(f"{trained:,}", share)]
+                )
             body = (
                 None
                 if chat is None
