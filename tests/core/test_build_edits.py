@@ -14,6 +14,7 @@ from tokenloupe.build.edits import AddStep, AddTokens, Insert, Pad, Truncate, wi
 from tokenloupe.build.first_change import first_change
 from tokenloupe.build.normalizers import STEPS, can_be_normalizer
 from tokenloupe.config.find import bundled
+from tokenloupe.config.runtime import Runtime
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.examine import examine
 from tokenloupe.errors import Refusal
@@ -148,3 +149,15 @@ def test_the_shown_stretch_holds_the_first_change():
     base = bundled()["nucleotide"]
     (old, new), differ = first_change([base, build(base, (AddStep("upper"),)).source], "A" * 500 + "c")
     assert differ and (old.chips[-1].id, new.chips[-1].spelling, new.length) == (0, "C", 501)
+
+
+def test_a_special_token_added_to_a_conversion_matches_as_it_will_in_the_file():
+    base = Source("converted", words({"?": 0}).data, runtime=Runtime(encode_special_tokens=True))
+    result = build(base, (AddTokens(("<x>",), special=True),)).source
+    assert [chip.id for chip in first_change([result], "<x>")[0][0].chips] == [1]
+
+
+def test_a_file_in_format_2_is_edited_in_format_1():
+    model = {"type": "BPE", "byte_level": False, "vocab": {"a": 0}, "merges": []}
+    base = Source("new", json.dumps({"version": "2.0", "model": model}).encode())
+    assert built(base, AddTokens(("x",))).encode("ax").ids == [0, 1]

@@ -15,6 +15,7 @@ from tokenloupe.config.document import open_tokenizer
 from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.model_files import TOKENIZER_CONFIG
 from tokenloupe.config.parsing import read_document
+from tokenloupe.config.runtime import AS_WRITTEN
 from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.config.translate import is_format_2, translate
@@ -68,6 +69,9 @@ def build(
         return Built(base, data, applied)
     result = with_data(start, data, cancel)
     source, notes = result.source, list(result.notes)
+    if not source.files:
+        # What is downloaded is a lone file, which has none of a conversion's habits.
+        source = replace(source, runtime=AS_WRITTEN)
     if config and TOKENIZER_CONFIG in source.files:
         patch = [put(pointer_to(key), value) for key, value in config.items()]
         source = edited(source, [], {TOKENIZER_CONFIG: patch}, cancel).source

@@ -9,7 +9,7 @@ from tokenloupe import limits, workers
 from tokenloupe.build import entries
 from tokenloupe.build.added_tokens import check_tokens
 from tokenloupe.build.applying import build
-from tokenloupe.build.consequences import cut_words, embedding_sentence
+from tokenloupe.build.consequences import cut_words, embedding_sentence, new_findings
 from tokenloupe.build.edits import AddTokens, Edit, Extend
 from tokenloupe.build.extending import learn, why_not_extended, words_for
 from tokenloupe.cli.building import check_output, output_options, streamed, write_tokenizer
@@ -17,6 +17,8 @@ from tokenloupe.cli.input_options import input_options
 from tokenloupe.cli.terminal import load, remark
 from tokenloupe.cli.tokenizer_options import tokenizer_options
 from tokenloupe.config.source import Source
+from tokenloupe.doctor.examine import examine
+from tokenloupe.doctor.rules.folder_model import id_beyond_embeddings
 from tokenloupe.errors import Refusal
 from tokenloupe.inputs.reader import Reading
 from tokenloupe.text import counted
@@ -80,6 +82,10 @@ def extend(
     remarks = [line for applied in built.applied for line in applied.remarks]
     for line in filter(None, [embedding_sentence(base, built.source), *remarks, *built.notes, *cuts]):
         remark(line)
+    if ordinary or special:
+        for finding in new_findings(examine(base), examine(built.source)):
+            if finding.severity != "advice" and finding.rule != id_beyond_embeddings.name:
+                remark(f"New {finding.severity} {finding.rule}: {finding.message}")
 
 
 def _learn(base: Source, edits: tuple[Edit, ...], file: str, reading: Reading, count: int) -> tuple[bytes, int]:

@@ -19,6 +19,7 @@ from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Report
+from tokenloupe.doctor.rules.folder_model import id_beyond_embeddings
 from tokenloupe.errors import Refusal
 from tokenloupe.inputs.reader import Reading
 from tokenloupe.inputs.record_set import DataFile
@@ -49,7 +50,7 @@ def draw(state: PageState, before: Source | None, after: Source, edits: tuple[Ed
     sides = {"Before": before, "After": after} if before and _loads(before) else {"After" if before else "Now": after}
     own = visitors_text(replace(state, page="explore"))[:_TRIED_CHARACTERS]
     text = own or state.examples[0].text
-    on_text, review, on_data = st.container(), st.container(), st.container()
+    on_text, on_data, review = st.container(), st.container(), st.container()
     with on_text:
         work = partial(_on_text, sides, text, bool(own), edits)
         if shown := result_of(state, "build text", (text, before, after), "Encoding…", work):
@@ -101,11 +102,13 @@ def _review(
     job.update(0.3, "Asking the Doctor…")
     old = Report([]) if is_trained else _report(state, before, job)
     new = examine(after, job.cancel, lambda share: job.update(0.5 + share / 2, "Asking the Doctor…"))
+    news = new_findings(old, new)
+    is_told = any(finding.rule == id_beyond_embeddings.name for finding in news)
     return h(
         "div.build-part",
         findings.verdict(found, _QUESTION),
-        h("p", prose(rows)) if rows else None,
-        build_effects.doctors_news(new_findings(old, new), len(new_findings(new, old))),
+        h("p", prose(rows)) if rows and not is_told else None,
+        build_effects.doctors_news(news, len(new_findings(new, old))),
     )
 
 
@@ -135,8 +138,9 @@ def _draw_data(state: PageState, sides: dict[str, Source]) -> None:
     with top:
         title = data_title(state)
         lead = join(h("b", prose(title[0].upper() + title[1:])), close_file_button(state))
+        zone = None if state.settings.file else data_file_zone()
         bar = reading_bar(state, how, "lines", lead)
-        show_controls("reading", h("div.build-part", h("h3", "On your data"), data_file_zone(), bar))
+        show_controls("reading", h("div.build-part", h("h3", "On your data"), zone, bar))
 
 
 def _on_data(

@@ -43,9 +43,9 @@ def _setting(field: str) -> Action:
     return act("set_value", group="build", field=field)
 
 
-def _start(state: PageState, name: str, tool: str, verb: str) -> Markup:
+def _start(state: PageState, name: str, tool: str, verb: str, style: str = "button.primary") -> Markup:
     label = prose(f"{verb} {data_title(state)}")
-    start = styled_button("button.primary", label, act("build_start", tokenizer=name, tool=tool))
+    start = styled_button(style, label, act("build_start", tokenizer=name, tool=tool))
     return join(row(start), None if state.settings.file else h("p.why", "To use a file, open it under On your data."))
 
 
@@ -86,7 +86,7 @@ def draw_extend(state: PageState, name: str, description: Description, edits: tu
             "div.build-tool",
             None if last else h("p.why", f"{about} No id moves. You can change the number afterwards."),
             row(number_field(label, state.settings.build.count, 1, limits.BUILD_ENTRIES, _setting("count"))),
-            _start(state, name, "extend", "Learn from"),
+            _start(state, name, "extend", "Learn from", "button" if last else "button.primary"),
         ),
     )
 

@@ -35,7 +35,7 @@ _FLAGS = {
     "special": ("Special", "A control token, which decoding leaves out."),
     "single_word": ("As a whole word only", "It is not found inside a longer word."),
     "lstrip": ("Take the spaces before it", "They become part of the token."),
-    "rstrip": ("Take the spaces after it", "Likewise."),
+    "rstrip": ("Take the spaces after it", "They become part of the token."),
     "as_typed": ("Only exactly as typed", "It is looked for before the normalizer runs, as special tokens always are."),
 }
 

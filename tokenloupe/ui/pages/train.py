@@ -50,7 +50,7 @@ def draw(state: PageState) -> None:
     sizes = _SAMPLE_SIZES if sample else _OWN_SIZES
     show_controls(
         "training",
-        h("div.lesson", h("h2", "Train your own"), h("p", _INTRO)),
+        h("div.lesson", h("h2", "Train your own"), h("p", _INTRO), _for_real_use()),
         _choices(sample, sorted({*sizes, settings.size}), settings.size),
         None if sample else join(data_file_zone(), _own_text_bar(state, own)),
     )
@@ -76,6 +76,11 @@ def draw(state: PageState) -> None:
         work = partial(_train, file, reading, points, True)
         if curve := result_of(state, "curve", material, "Training at other sizes…", work):
             _draw_curve(curve[1], is_sample=not curve[0].is_whole)
+
+
+def _for_real_use() -> Markup:
+    build = button("Train one in Build", "set_value", group="build", field="tool", value="train", go="build")
+    return row(h("span.why", "These have the plainest pipeline. For one that a model can use:"), build)
 
 
 def _choices(sample: str | None, sizes: list[int], size: int) -> Markup:

@@ -33,10 +33,11 @@ def input_menu(state: PageState) -> Markup:
         )
         for name, step in PREPARATIONS.items()
     )
+    # Pages about a whole data set have the uploader in the open; Build only until a file is.
+    has_uploader = is_training or state.page == "corpus" or (state.page == "build" and not state.settings.file)
     return menu(
         "Input",
-        # Pages about a whole data set have the uploader in the open.
-        None if is_training or state.page in DATA_PAGES else h("div", data_file_zone(), close_file_button(state)),
+        None if has_uploader else h("div", data_file_zone(), close_file_button(state)),
         select("Read as", formats, place.read_as, act("read_as")),
         select("Encoding", encodings, place.encoding or "", act("choose_encoding"))
         if state.input == "file" or is_training
