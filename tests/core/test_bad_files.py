@@ -71,7 +71,7 @@ BAD_FILES = [
         "`decoder.add_prefix_space` is false",
     ),
     (as_bytes(bpe("ï¼ĳ ï¼Ĳ", ["ï¼ĳ ï¼Ĳ"]), pre_tokenizer=BYTE_LEVEL), "makes `１０`, which is missing"),
-    (as_bytes(bpe("ï¼", ["ï¼ ĳ"]), pre_tokenizer=BYTE_LEVEL), "joins `‹EF·BC›` and `‹91›`"),
+    (as_bytes(bpe("ï¼", ["ï¼ ĳ"]), pre_tokenizer=BYTE_LEVEL), "joins `‹EF BC›` and `‹91›`"),
     (as_bytes(unigram(("a" * 200_000, 0))), "`model.vocab[0]` is a piece of 200,000"),
 ]
 

@@ -14,7 +14,7 @@ from tokenloupe.config.model_facts import NO_FACTS
 from tokenloupe.config.runtime import Runtime
 from tokenloupe.config.source import Source
 from tokenloupe.errors import LibraryError, Refusal, library_call
-from tokenloupe.opening.auto_tokenizer import _REBUILT_MODULE, _facts, _python_only, _runtime
+from tokenloupe.opening.auto_tokenizer import REBUILT_MODULE, facts_of, python_only, runtime_of
 from tokenloupe.opening.esm import rebuild_esm
 from tokenloupe.opening.probes import listed_ids, probe_texts, results_of
 from tokenloupe.text import named, quoted
@@ -51,8 +51,8 @@ def _from_tokenizers(live: Tokenizer) -> Source:
 def _from_transformers(live: Any) -> Source:
     kind = type(live)
     is_rebuilt = not hasattr(live, "backend_tokenizer")
-    if is_rebuilt and not any(base.__module__.startswith(_REBUILT_MODULE) for base in kind.__mro__):
-        raise _python_only(kind)
+    if is_rebuilt and not any(base.__module__.startswith(REBUILT_MODULE) for base in kind.__mro__):
+        raise python_only(kind)
     backend = rebuild_esm(live) if is_rebuilt else live.backend_tokenizer
     texts = probe_texts([*live.all_special_tokens, *live.get_added_vocab()])
     with _as_in_plain_call(backend):
@@ -60,7 +60,7 @@ def _from_transformers(live: Any) -> Source:
         probed = _probed(lambda text: live(text, verbose=False)["input_ids"], texts)
         data = _written(backend)
     name = str(live.name_or_path or kind.__name__)
-    source = Source(name, data, "made", facts=_facts(live, NO_FACTS), runtime=_runtime(live, backend))
+    source = Source(name, data, "made", facts=facts_of(live, NO_FACTS), runtime=runtime_of(live, backend))
     _check_vocabulary(source, backend)
     for (text, theirs), ours in zip(probed.items(), workers.run(results_of, source, list(probed)), strict=True):
         if ours and ours.ids != theirs:

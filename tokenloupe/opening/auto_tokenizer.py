@@ -24,7 +24,7 @@ from tokenloupe.text import counted, named
 # Any class takes one of these in place of its own vocabulary files.
 _WHOLE_VOCABULARIES = (TOKENIZER_FILE, "tokenizer.model", "tekken.json", "tiktoken.model")
 _LARGEST_STAND_IN = 1000
-_REBUILT_MODULE = "transformers.models.esm."
+REBUILT_MODULE = "transformers.models.esm."
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def build(files: Mapping[str, bytes], declared: ModelFacts, texts: list[str], sc
         # Only now, because a call may change the backend.
         texts = list(dict.fromkeys([*texts, *probe_texts(original.all_special_tokens)]))
         results = {text: _result(original, text) for text in texts}
-        return Built(data, _facts(original, declared), _runtime(original, backend), tuple(notes), results)
+        return Built(data, facts_of(original, declared), runtime_of(original, backend), tuple(notes), results)
     except (Refusal, MemoryError):
         raise
     except BaseException as error:
@@ -113,8 +113,8 @@ def _load(folder: str, files: Mapping[str, bytes], arguments: dict[str, str]) ->
 
     def checked(kind: Any, *positional: Any, **keywords: Any) -> Any:
         """Only transformers knows which class it will choose. Some in Python run programs as they start."""
-        if issubclass(kind, PythonBackend) and not kind.__module__.startswith(_REBUILT_MODULE):
-            raise _python_only(kind)
+        if issubclass(kind, PythonBackend) and not kind.__module__.startswith(REBUILT_MODULE):
+            raise python_only(kind)
         _check_files(kind, files)
         return from_pretrained(kind, *positional, **keywords)
 
@@ -123,11 +123,11 @@ def _load(folder: str, files: Mapping[str, bytes], arguments: dict[str, str]) ->
             folder, trust_remote_code=False, local_files_only=True, mistral_format=False, **arguments
         )
     if not (isinstance(loaded, PythonBackend) or hasattr(loaded, "backend_tokenizer")):
-        raise _python_only(type(loaded))
+        raise python_only(type(loaded))
     return loaded
 
 
-def _python_only(kind: type) -> UnsupportedClass:
+def python_only(kind: type) -> UnsupportedClass:
     return UnsupportedClass(
         f"Its class, {named(kind.__name__)}, is written in Python alone, with no `tokenizers` pipeline to explore."
     )
@@ -182,7 +182,7 @@ def _result(original: Any, text: str) -> Result | None:
         return None
 
 
-def _facts(original: Any, declared: ModelFacts) -> ModelFacts:
+def facts_of(original: Any, declared: ModelFacts) -> ModelFacts:
     return replace(
         declared,
         tokenizer_class=type(original).__name__,
@@ -195,7 +195,7 @@ def _facts(original: Any, declared: ModelFacts) -> ModelFacts:
     )
 
 
-def _runtime(original: Any, backend: Tokenizer) -> Runtime:
+def runtime_of(original: Any, backend: Tokenizer) -> Runtime:
     skips_clean_up = isinstance(backend.model, models.BPE) and not getattr(
         original, "clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output", False
     )
