@@ -25,7 +25,6 @@ from tokenloupe.build.trainers import (
     Advance,
     in_stretches,
     learn_merges,
-    symbol,
     with_pulse,
 )
 from tokenloupe.build.words import Words, count_words, words_in
@@ -35,7 +34,6 @@ from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.source import Source
 from tokenloupe.config.vocabulary import merged
 from tokenloupe.errors import LibraryError, Refusal, library_call
-from tokenloupe.pipeline.batches import map_ahead
 from tokenloupe.pipeline.spelling import byte_tokens
 from tokenloupe.text import counted, from_code_points
 
@@ -111,12 +109,12 @@ def _merges(source: Source, counts: Mapping[str, int], count: int, advance: Adva
             f"This tokenizer has the id {max(spellings):,}, and only ids below {MOST_SYMBOLS:,} can be merged."
         )
     runs: Counter[str] = Counter()
-    for part in map_ahead(lambda batch: workers.run(_respelled, source, batch, extra), _batches(counts)):
-        runs.update(part)
+    for batch in _batches(counts):
+        runs.update(workers.run(_respelled, source, batch, extra))
     work = partial(learn_merges, runs, count + int(count * _SPARE_SHARE) + 50)
     pairs = with_pulse(work, lambda: advance(0.4, "Learning merges…"))
 
-    tokens = {symbol(token_id): token for token_id, token in spellings.items()}
+    tokens = {letter: spellings[ord(letter) - FIRST_SYMBOL] for letter in set("".join(runs))}
     merges: dict[tuple[str, str], Entry] = {}
     known |= lacking.keys()
     for left, right in pairs:
@@ -198,7 +196,7 @@ def _whole_words(source: Source, counts: Mapping[str, int], count: int) -> list[
 
 def word_lengths(source: Source, words: Mapping[str, int]) -> dict[str, int]:
     """In tokens; 0 for a word of which some part is unknown."""
-    parts = map_ahead(lambda batch: workers.run(_lengths, source, list(batch)), _batches(words))
+    parts = (workers.run(_lengths, source, list(batch)) for batch in _batches(words))
     return dict(zip(words, chain.from_iterable(parts), strict=True))
 
 
@@ -213,7 +211,8 @@ def _batches(words: Mapping[str, int]) -> Iterator[dict[str, int]]:
 
 
 def _spellings(loaded: Loaded) -> dict[int, str]:
-    return {token_id: token for token, token_id in sorted(loaded.bare.get_vocab().items())}
+    added = {token.id: token.content for token in loaded.description.added}
+    return added | {token_id: token for token, token_id in loaded.document["model"]["vocab"].items()}
 
 
 def _lengths(loaded: Loaded, words: list[str]) -> list[int]:

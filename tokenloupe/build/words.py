@@ -57,7 +57,8 @@ def count_words(
         if not characters:
             break
         words.characters += characters
-        for counts in map_ahead(split, _batches(firsts, others)):
+        # The library spreads a batch over the cores itself, and a second worker would have to load the tokenizer.
+        for counts in map_ahead(split, _batches(firsts, others), lanes=1):
             held += sum(map(len, counts.keys() - words.counts.keys()))
             words.counts.update(counts)
     later: set[str] = set()
