@@ -28,7 +28,7 @@ def _vocabulary() -> list[str]:
     return list(dict.fromkeys([*common, *halves]))
 
 
-def _zipf(words: Sequence[str], count: int, draw: np.random.Generator, exponent: float = 1.25) -> list[str]:
+def _zipf(words: Sequence[str], count: int, draw: np.random.Generator, exponent: float = 1.3) -> list[str]:
     weights = (np.arange(len(words)) + 3.0) ** -exponent
     return [words[rank] for rank in draw.choice(len(words), count, p=weights / weights.sum()).tolist()]
 
@@ -52,7 +52,7 @@ def code(size: int, seed: int = 0) -> str:
     draw = np.random.default_rng(seed)
     forms = {" {0}": 20, "_{0}": 15, ".{0}": 12, "({0}": 10, ", {0}": 8, " = {0}": 6, "{1}": 4, "[{2}]": 2}
     lines = {end + "\n" + "    " * depth + "{0}": 2.0 for depth in range(4) for end in ("", ")", "):")}
-    return _phrased(_zipf(_vocabulary(), size // 3 + 50, draw), forms | lines, size, draw)
+    return _phrased(_zipf(_vocabulary(), size // 3 + 50, draw, 1.5), forms | lines, size, draw)
 
 
 def chinese(size: int, seed: int = 0) -> str:

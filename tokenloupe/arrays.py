@@ -25,7 +25,9 @@ def lengths_of(items: Sequence) -> Array:
 def ranges(starts: Array, lengths: Array) -> Array:
     """Several ranges end to end: starts [5, 0] and lengths [2, 3] → [5, 6, 0, 1, 2]."""
     bounds = bounds_of(lengths)
-    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+    places = np.repeat(starts - bounds[:-1], lengths)
+    places += np.arange(bounds[-1], dtype=np.int32 if bounds[-1] < 2**31 else np.int64)
+    return places
 
 
 def rank(positions: Array, position: int) -> int:
@@ -104,6 +106,8 @@ class Strings:
         return self if len(indices) == len(self) else Strings.of(self.pick(np.array(indices, np.int64)))
 
     def between(self, first: int, last: int) -> "Strings":
+        if last - first == len(self):
+            return self
         bounds = self.bounds[first : last + 1]
         return Strings(self.joined[bounds[0] : bounds[-1]], bounds - bounds[0] if first else bounds)
 

@@ -1,7 +1,7 @@
 """Where a piece can be cut because no entry of the model spans the place."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def _merging_pairs(loaded: Loaded) -> PairSet | None:
     stand_ins = {settings["unk_token"], *(f"<0x{byte:02X}>" for byte in range(256) if settings["byte_fallback"])}
     if (
         any(len(pair) < 2 for pair in pairs)
-        or any(left in stand_ins or right in stand_ins for left, right in merges)
+        or not stand_ins.isdisjoint(chain.from_iterable(merges))
         or len(set(model["vocab"].values())) < len(model["vocab"])
     ):
         return None

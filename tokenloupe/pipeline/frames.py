@@ -58,15 +58,19 @@ def framed(
     spellings, count = tokens.spellings.between(first, last), last - first
     if first:
         offsets = trimmed(description, spellings, reported.offsets[first:last], options.special_tokens, slice(1))
+    ids, word_ids = tokens.ids, reported.word_ids
+    if count < len(tokens):
+        # A slice of the whole would be sent from the worker a second time.
+        ids, word_ids, offsets = ids[first:last], word_ids[first:last], offsets[:count]
     own = Rows(
-        tokens.ids[first:last],
+        ids,
         spellings,
-        offsets[:count],
+        offsets,
         np.full(count, frame.type_id, np.min_scalar_type(frame.type_id)),
         np.zeros(count, np.uint8),
         np.ones(count, np.uint8),
         np.arange(first, last, dtype=np.int32),
-        reported.word_ids[first:last],
+        word_ids,
     )
     parts = [frame.before, own, frame.after]
     if padding:

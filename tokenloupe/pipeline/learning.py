@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from tokenloupe.arrays import Array, Strings, bounds_of, ranges, slices
+from tokenloupe.arrays import Array, Strings, bounds_of, slices
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline.cuts import NO_CUT, cuts_by_neighbours, needs_lead
 from tokenloupe.pipeline.memory import Memory
 from tokenloupe.pipeline.trace import NO_STEP
 from tokenloupe.pipeline.tracing import Traced, trace_each
-from tokenloupe.text import code_points
 
 _PACK_CHARACTERS = 1000
 _LONGEST_WORTH_PACKING = 30
@@ -79,13 +78,19 @@ def _store(loaded: Loaded, memory: Memory, traced: Traced, bounds: Array, leads:
             pieces = encoded.piece_counts if encoded else counts
         widths = np.diff(tokens.spellings.bounds)[rows]
         columns |= {"offsets": offsets, "words": words.astype(np.int32), "widths": widths}
-        spelled = code_points(tokens.spellings.joined)[ranges(tokens.spellings.bounds[rows], widths)]
-        memory.spellings.put(first, np.bincount(owners, widths, count).astype(np.int64), codes=spelled)
+        strings = {"spelled": _strings(tokens.spellings.joined, tokens.spellings.bounds, rows, counts)}
         if normalized := traced.normalized:
             rows, owners = own(normalized.origins)
             sizes = np.bincount(owners, minlength=count)
             places = normalized.origins[rows] - starts[owners]
-            memory.rewrites.put(first, sizes, codes=code_points(normalized.text)[rows], places=places)
+            memory.rewrites.put(first, sizes, places=places)
+            strings["normalized"] = _strings(normalized.text, np.arange(len(normalized.text) + 1), rows, sizes)
             changed |= sizes > lengths
-        memory.facts.put(first, np.ones(count, np.int64), pieces=pieces, changed=changed)
+        memory.facts.put(first, np.ones(count, np.int64), pieces=pieces, changed=changed, **strings)
     memory.tokens.put(first, counts, **columns)
+
+
+def _strings(joined: str, bounds: Array, rows: Array, counts: Array) -> Array:
+    """One string for each stretch, of its `counts` neighbouring `rows`, where `bounds` are the rows' in `joined`."""
+    firsts = np.append(rows, len(bounds) - 1)[bounds_of(counts)[:-1]]
+    return np.array(slices(joined, bounds[firsts], bounds[firsts + counts]), object)

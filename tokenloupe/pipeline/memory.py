@@ -11,6 +11,7 @@ LONGEST_KEPT = 48
 """In characters. A longer stretch seldom comes again, and would be more of someone's text than a word."""
 _MOST_BYTES = 120_000_000
 _BYTES_FOR_KEY = 130
+_BYTES_FOR_STRINGS = 170
 
 
 class Lists:
@@ -35,6 +36,12 @@ class Lists:
 
     def take(self, name: str, rows: Array) -> Array:
         return self._columns[name].take(rows, axis=0)
+
+    def drop_strings(self, first: int) -> None:
+        """Where each list has one row."""
+        for column in self._columns.values():
+            if column.dtype == object:
+                column[first:] = None
 
     @property
     def nbytes(self) -> int:
@@ -64,12 +71,14 @@ class Memory:
 
     def forget(self) -> None:
         self.numbers: dict[Hashable, int] = {}
-        self.facts, self.characters, self.tokens, self.spellings, self.rewrites = (Lists() for _ in range(5))
+        self.facts, self.characters, self.tokens, self.rewrites = (Lists() for _ in range(4))
 
     @property
     def nbytes(self) -> int:
-        lists = (self.facts, self.characters, self.tokens, self.spellings, self.rewrites)
-        return len(self.numbers) * _BYTES_FOR_KEY + sum(one.nbytes for one in lists)
+        lists = (self.facts, self.characters, self.tokens, self.rewrites)
+        return len(self.numbers) * (_BYTES_FOR_KEY + _BYTES_FOR_STRINGS * self.in_full) + sum(
+            one.nbytes for one in lists
+        )
 
 
 _memories: weakref.WeakSet[Memory] = weakref.WeakSet()

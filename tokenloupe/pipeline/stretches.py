@@ -16,7 +16,6 @@ from tokenloupe.pipeline.neighbours import Neighbours
 from tokenloupe.pipeline.piecewise import likely_drops
 from tokenloupe.pipeline.trace import NO_STEP, Basis, Reported, Rewrites, Tokens, Trace
 from tokenloupe.pipeline.tracing import Traced, trace_each
-from tokenloupe.text import from_code_points
 
 
 def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[Trace, Reported | None]:
@@ -26,6 +25,8 @@ def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[T
     neighbours = Neighbours(texts.joined)
     found = find_cuts(loaded, neighbours, texts.bounds[:-1])
     kinds, lead = found.kinds, needs_lead(loaded)
+    if " " in texts.joined:
+        kinds = _with_spaces_leading(kinds, neighbours.numbers == neighbours.characters.index(" "))
     if loaded.description.dropout:
         kinds = _thinned(kinds)
     if (lead or INSIDE_PIECE in kinds) and likely_drops(loaded, neighbours.present()):
@@ -49,6 +50,7 @@ def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[T
                 return replace(trace, basis=basis if editable else None), basis.reported
             kinds = _firm(kinds, lead)
     finally:
+        memory.facts.drop_strings(len(memory.numbers))
         keep_within_budget()
     return _uncut(trace_each(loaded, texts, in_full), in_full)
 
@@ -57,6 +59,12 @@ def _uncut(traced: Traced, in_full: bool) -> tuple[Trace, Reported | None]:
     if traced.encoded is None or traced.trace.error or not in_full:
         return traced.trace, None
     return traced.trace, traced.encoded.reported()
+
+
+def _with_spaces_leading(kinds: Array, spaces: Array) -> Array:
+    """A space that could stand alone goes with the word after it: half as many stretches, and they fit end to end."""
+    alone = spaces[:-1] & ~spaces[1:] & (kinds[:-1] != NO_CUT) & (kinds[1:] != RECORD_START)
+    return kinds * ~np.append(False, alone)
 
 
 def _firm(kinds: Array, lead: bool) -> Array:
@@ -135,13 +143,14 @@ def _in_full(
     pieces = memory.facts.take("pieces", numbers)
     before = (np.cumsum(pieces - inside) - pieces).astype(np.int32)
     word_ids = memory.tokens.take("words", rows) + np.repeat(before, counts)
-    spelled = from_code_points(memory.spellings.take("codes", memory.spellings.rows(numbers)[0]))
+    spelled = "".join(memory.facts.take("spelled", numbers).tolist())
     spellings = Strings(spelled, bounds_of(memory.tokens.take("widths", rows)).astype(np.int32))
 
     rewrites = None
     if loaded.description.stage("normalizer") and memory.facts.take("changed", numbers).any():
         rows, counts = memory.rewrites.rows(numbers)
-        origins = memory.rewrites.take("places", rows) + np.repeat(starts, counts)
-        rewrites = Rewrites(from_code_points(memory.rewrites.take("codes", rows)), origins)
+        origins = memory.rewrites.take("places", rows)
+        origins += np.repeat(starts, counts)
+        rewrites = Rewrites("".join(memory.facts.take("normalized", numbers).tolist()), origins)
     trace = replace(trace, tokens=replace(trace.tokens, spellings=spellings), rewrites=rewrites)
     return trace, Reported(offsets, word_ids)
