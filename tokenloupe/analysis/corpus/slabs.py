@@ -66,6 +66,7 @@ def _proven_bounds(loaded: Loaded, text: str) -> list[int]:
         place = len(text)
     width = _FIRST_LOOK
     while place < len(text):
+        workers.report(place)
         start = max(0, place - _OVERLAP)
         excerpt = text[start : place + width]
         kinds = cuts_within(loaded, without_surrogates(excerpt)).kinds[place - start :]
