@@ -184,7 +184,8 @@ added_tokens = st.lists(
         rstrip=rarely,
         single_word=rarely,
         special=st.booleans(),
-    ),
+        # On a token that normalizes to nothing, the library can loop until memory runs out.
+    ).map(lambda token: token | {"normalized": False} if token["content"].isspace() else token),
     max_size=3,
     unique_by=lambda token: token["content"],
 )
