@@ -43,18 +43,24 @@ def explain(
     context = trace.text[first:last].encode(errors="replace").decode()
 
     def shown(parts: list[Part]) -> list[Part]:
-        inside = (part for part in parts if part.end + first > start and part.start + first < end)
-        return [replace(part, start=part.start + first, end=part.end + first) if first else part for part in inside]
+        after, before = start - first, end - first
+        inside = [part for part in parts if part.end > after and part.start < before]
+        return [_moved(part, first) for part in inside] if first else inside
 
     try:
         early = [
             replace(stage, parts=stage.parts and shown(stage.parts))
             for stage in _reporting(stages_before_model(loaded, context))
         ]
-        pieces = shown(pieces_at(loaded, context, WHOLE))
+        # The last pre-tokenizer's output is what the model is given.
+        pieces = early[-1].parts or shown(pieces_at(loaded, context, WHOLE))
     except LibraryError:
         return Explanation(start, end, [], [])
     return Explanation(start, end, [*early, *_reporting(stages_from_model(loaded, trace, options, start, end))], pieces)
+
+
+def _moved(part: Part, by: int) -> Part:
+    return Part(part.text, part.start + by, part.end + by, part.id, part.changed, part.fate)
 
 
 def _reporting(stages: Iterator[StageResult]) -> Iterator[StageResult]:

@@ -10,6 +10,8 @@ from tokenloupe.config.description import Description
 from tokenloupe.pipeline.inserted import collapse_padding
 from tokenloupe.pipeline.trace import NO_STEP, Trace
 
+_FATES = np.array(["token", "unknown", "inserted", "padding"], object)
+
 
 class TokenRow(NamedTuple):
     row: int
@@ -35,10 +37,10 @@ def shown_rows(trace: Trace) -> Array:
 
 
 def token_rows(description: Description, trace: Trace, indices: Sequence[int] | Array) -> Iterator[TokenRow]:
-    return map(TokenRow._make, zip(*_columns(description, trace, np.asarray(indices, np.int64)), strict=True))
+    return map(TokenRow._make, zip(*token_columns(description, trace, np.asarray(indices, np.int64)), strict=True))
 
 
-def _columns(description: Description, trace: Trace, indices: Array) -> list[list]:
+def token_columns(description: Description, trace: Trace, indices: Array) -> list[list]:
     """In the order of `TokenRow`'s fields."""
     rows, tokens = trace.rows, trace.tokens
     own = indices if rows is None else rows.own[indices]
@@ -47,7 +49,7 @@ def _columns(description: Description, trace: Trace, indices: Array) -> list[lis
     starts[is_own], ends[is_own] = tokens.starts[own[is_own]], tokens.ends[own[is_own]]
     listed = tokens if rows is None else rows
     ids = listed.ids[indices]
-    fates = np.where(ids == description.unknown_id, "unknown", "token")
+    fates = (ids == description.unknown_id).astype(np.int8)
     if rows is None:
         firsts = np.fromiter(map(trace.offset, starts.tolist()), np.int64)
         offsets, masks = (firsts, firsts + ends - starts), [np.full(len(indices), None)] * 4
@@ -55,7 +57,7 @@ def _columns(description: Description, trace: Trace, indices: Array) -> list[lis
         offsets = tuple(rows.offsets[indices].T)
         masks = [mask[indices] for mask in (rows.special_tokens_mask, rows.attention_mask, rows.type_ids)]
         masks.append(np.where(is_own, rows.word_ids[indices].astype(object), np.array(None)))
-        fates = np.where(is_own, fates, np.where(masks[1], "inserted", "padding"))
+        fates = np.where(is_own, fates, np.where(masks[1], 2, 3))
     rewritten = np.flatnonzero(trace.rewritten_by != NO_STEP)
     is_rewritten = rewritten.searchsorted(starts) < rewritten.searchsorted(ends)
     true_span = (np.where(is_own, edges.astype(object), np.array(None)) for edges in (starts, ends))
@@ -64,5 +66,5 @@ def _columns(description: Description, trace: Trace, indices: Array) -> list[lis
         listed.spellings.pick(indices),
         *(column.tolist() for column in (ids, *offsets)),
         slices(trace.text, starts, ends),
-        *(column.tolist() for column in (fates, is_rewritten, *true_span, *masks)),
+        *(column.tolist() for column in (_FATES[fates], is_rewritten, *true_span, *masks)),
     ]

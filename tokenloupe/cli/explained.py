@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from json.encoder import encode_basestring_ascii
 from typing import Any
 
 import click
@@ -11,7 +12,7 @@ from tokenloupe.analysis.explanation import explain
 from tokenloupe.cli.readable_tokens import readable_token
 from tokenloupe.cli.terminal import safe
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.pipeline.stages import Part
+from tokenloupe.pipeline.stages import Part, StageResult
 from tokenloupe.pipeline.trace import Fate, Trace
 from tokenloupe.replay.checked import Explained, explain_around, explain_piece, explain_pieces
 from tokenloupe.replay.narration import listed, narrate
@@ -22,27 +23,48 @@ NOTHING_EXPLAINED = '"stages": [], "pieces": []'
 _SHOWN_CHARACTERS = 2000
 _SHOWN_PIECES = 40
 _SHOWN_STEPS = 60
+_FATES = {fate: json.dumps(fate.label) for fate in Fate}
+_written = json.JSONEncoder(default=vars, check_circular=False).encode
 
 
 def explained_json(loaded: Loaded, trace: Trace) -> str:
     """The two further members of a record's object, as text."""
     explanation = explain(loaded, trace)
-    stages = ", ".join(map(_written, explanation.stages))
     workers.report("replaying")
     pieces = explain_pieces(loaded, explanation.pieces)
     workers.report("writing")
     # A piece that recurs is one object, and is written once.
     distinct = {id(piece): piece for piece in pieces}
     written = {key: _written(_piece_json(piece)) for key, piece in distinct.items()}
-    return f'"stages": [{stages}], "pieces": [{", ".join(written[id(piece)] for piece in pieces)}]'
+    listed_pieces = ", ".join([written[id(piece)] for piece in pieces])
+    return "".join(['"stages": [', *_stages_json(explanation.stages), '], "pieces": [', listed_pieces, "]"])
 
 
-def _written(value: object) -> str:
-    return json.dumps(value, default=_fields, check_circular=False)
+def _stages_json(stages: list[StageResult]) -> Iterator[str]:
+    """In fragments, since each copy of a long text's stages is hundreds of megabytes."""
+    last: list[Part] | None = None
+    parts = "null"
+    for number, stage in enumerate(stages):
+        workers.report(stage.title)
+        # Later stages often hand on the same parts.
+        if stage.parts is not None and stage.parts != last:
+            last, parts = stage.parts, _parts_json(stage.parts)
+        heading = _written({name: value for name, value in vars(stage).items() if name not in ("parts", "inserted")})
+        yield f'{", " if number else ""}{heading[:-1]}, "parts": '
+        yield from ["null"] if stage.parts is None else ["[", parts, "]"]
+        yield f', "inserted": [{_parts_json(stage.inserted)}]}}'
 
 
-def _fields(item: object) -> dict[str, Any]:
-    return vars(item) | {"fate": item.fate.label} if isinstance(item, Part) else vars(item)
+def _parts_json(parts: list[Part]) -> str:
+    """As `json` would write their fields, but several times faster."""
+    return ", ".join(
+        [
+            f'{{"text": {encode_basestring_ascii(part.text)}, "start": {part.start}, "end": {part.end}, '
+            f'"id": {"null" if part.id is None else part.id}, "changed": {"true" if part.changed else "false"}, '
+            f'"fate": {_FATES[part.fate]}}}'
+            for part in parts
+        ]
+    )
 
 
 def _piece_json(explained: Explained) -> dict[str, Any]:
