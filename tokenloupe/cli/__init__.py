@@ -1,5 +1,7 @@
 """The command line: a thin view of the same results that the pages show."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -10,8 +12,21 @@ import click
 from tokenloupe.cli.endings import complain, end_on_ctrl_c, explain_system_error, holding_worker_logs
 from tokenloupe.cli.head_start import start_transformers_if_needed
 from tokenloupe.errors import Refusal
+from tokenloupe.worker_process import start_early
 
 COMMANDS = ("serve", "encode", "profile", "check", "diff", "extend", "train")
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+
+def _start_workers(arguments: list[str]) -> None:
+    """So that their imports run beside the command's own. The pool takes the last one first."""
+    if {"-h", "--help", "--version"} & set(arguments):
+        return
+    start_early()
+    if arguments[:1] in ([], ["serve"], ["profile"]):
+        start_early()
+    start_transformers_if_needed(arguments)
 
 
 class _Commands(click.Group):
@@ -25,7 +40,10 @@ class _Commands(click.Group):
 
     def __call__(self, *arguments: Any, **settings: Any) -> Any:
         end_on_ctrl_c()
-        start_transformers_if_needed(sys.argv[1:])
+        _start_workers(sys.argv[1:])
+        # What is imported stays, and the collector would look through it again and again, and once more at exit.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
         return self.main(*arguments, **settings)
 
     def main(self, *arguments: Any, **settings: Any) -> Any:
