@@ -9,7 +9,7 @@ from tests.needs import hub
 from tests.strategies import documents, texts
 from tokenloupe.analysis.vocabulary.entries import entries_of, relatives
 from tokenloupe.analysis.vocabulary.reach import ids_of_texts, reach_of
-from tokenloupe.analysis.vocabulary.table import search, sort_rows, vocabulary_table
+from tokenloupe.analysis.vocabulary.table import entries_table, search, sort_rows, vocabulary_table
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import Refusal
 from tokenloupe.text import visible
@@ -65,3 +65,15 @@ def test_sorting_covers_every_row_keeps_ties_in_order_and_puts_missing_values_la
     assert sort_rows(table, "kind", True)["id"].tolist() == list(range(7))
     assert sort_rows(table, "kind", False)["id"].tolist() == [6, *range(6)]
     assert sort_rows(search(table, "z", "Text"), "token", True).empty
+
+
+def test_entries_are_listed_before_their_reach_which_then_joins_the_right_rows():
+    vocabulary = {"c": 2, "a b": 1, "?": 0}
+    shuffled = source(
+        {"type": "WordLevel", "vocab": vocabulary, "unk_token": "?"}, pre_tokenizer={"type": "WhitespaceSplit"}
+    )
+    listed = entries_table(shuffled)
+    assert listed["token"].tolist() == ["?", "a b", "c"] and "reach" not in listed
+    whole = vocabulary_table(shuffled)
+    assert whole["reach"].tolist() == ["reachable", "unreachable", "reachable"]
+    assert "reach" not in listed and entries_table(shuffled) is whole

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import cache
+
+import msgspec
 
 from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import Loaded
@@ -15,8 +16,7 @@ _MARKUP = re.compile(r"<[^<>\s]+>|\[[^\[\]\s]+\]|madeupword\d+")
 _SCRIPT_NAMES = {"Cjk": "Chinese", "Hiragana": "Japanese kana", "Katakana": "Japanese kana"}
 
 
-@dataclass(frozen=True)
-class Surface:
+class Surface(msgspec.Struct, frozen=True, gc=False):
     """An entry without the model's own marks."""
 
     core: str
@@ -68,7 +68,7 @@ class Surfaces:
         self._suffix = settings.get("end_of_word_suffix") or ""
         self._marks = space_marks(description)
         self._added = {token.content for token in description.added}
-        self._has_bytes = description.byte_level or settings.get("byte_fallback")
+        self.has_bytes = description.byte_level or settings.get("byte_fallback")
 
     def of(self, spelling: str) -> Surface:
         if spelling in self._added:
@@ -76,7 +76,7 @@ class Surfaces:
         core = spelling.removeprefix(self._prefix) or spelling
         continues = core != spelling
         text = core = core.removesuffix(self._suffix) or core
-        if self._has_bytes and (meant := token_bytes(self._description, core)) is not None:
+        if self.has_bytes and (meant := token_bytes(self._description, core)) is not None:
             text = meant.decode(errors="surrogateescape")
         for mark in self._marks:
             text = text.replace(mark, " ")
@@ -112,11 +112,17 @@ def vocabulary_columns(loaded: Loaded) -> dict[str, list]:
     description, entries = loaded.description, entries_of(loaded)
     surfaces = Surfaces(description)
     texts = [surfaces.of(spelling).text for spelling, _ in entries]
+    spellings = [spelling for spelling, _ in entries]
+    # Where no entry stands for bytes, only the added and unknown tokens need a look.
+    has_bytes = surfaces.has_bytes
+    set_apart = {description.unknown_id, *description.added_by_id}
     columns: dict[str, list] = {
         "id": [token_id for _, token_id in entries],
-        "token": [spelling for spelling, _ in entries],
-        "readable": [readable(description, *entry) for entry in entries],
-        "kind": [kind_of(description, *entry) for entry in entries],
+        "token": spellings,
+        "readable": [readable(description, *entry) for entry in entries] if has_bytes else spellings,
+        "kind": [
+            kind_of(description, *entry) if has_bytes or entry[1] in set_apart else "ordinary" for entry in entries
+        ],
         "length": list(map(len, texts)),
         "script": list(map(script_of, texts)),
     }

@@ -219,7 +219,7 @@ def _listed(description: Description, spellings: list[str]) -> str:
     return " ".join(quoted(readable(description, spelling)) for spelling in spellings)
 
 
-def reach_columns(loaded: Loaded) -> dict[str, list[str]]:
+def reach_columns(loaded: Loaded) -> dict[str, list]:
     reach = reach_of(loaded)
     verdicts = [
         (
@@ -231,4 +231,8 @@ def reach_columns(loaded: Loaded) -> dict[str, list[str]]:
         )
         for index, witness in enumerate(reach.witnesses)
     ]
-    return {"reach": [verdict for verdict, _ in verdicts], "witness or reason": [detail for _, detail in verdicts]}
+    return {
+        "id": [token_id for _, token_id in entries_of(loaded)],
+        "reach": [verdict for verdict, _ in verdicts],
+        "witness or reason": [detail for _, detail in verdicts],
+    }

@@ -19,6 +19,12 @@ from tokenloupe.replay.checked import without_dropout
 from tokenloupe.text import quoted, visible
 
 _TYPES = {"kind": "category", "script": "category", "merge rank": "Int64", "score": "Float64"}
+_ARROW_TYPES = {
+    "id": pyarrow.int64(),
+    "length": pyarrow.int64(),
+    "merge rank": pyarrow.int64(),
+    "score": pyarrow.float64(),
+}
 _SPELLINGS = ("readable", "token")
 _SYMBOLS = {visible(character): character for character in " \n\t\r\xa0"}
 _STAND_IN = re.compile(f"([{''.join(_SYMBOLS)}]|‹(?:10|[0-9A-F])?[0-9A-F]{{4}}›)")
@@ -26,19 +32,38 @@ _STAND_IN = re.compile(f"([{''.join(_SYMBOLS)}]|‹(?:10|[0-9A-F])?[0-9A-F]{{4}}
 _tables: weakref.WeakKeyDictionary[Source, pd.DataFrame] = weakref.WeakKeyDictionary()
 
 
+def entries_table(source: Source, cancel: workers.Cancel | None = None) -> pd.DataFrame:
+    """What is known so far: the columns of reach, which take far longer, are there only after `vocabulary_table`."""
+    if source not in _tables:
+        columns = workers.run(vocabulary_columns, without_dropout(source), cancel=cancel)
+        table = _frame(columns)
+        if source.about.meanings:
+            table.insert(4, "meaning", table["token"].map(source.about.meanings).fillna(""))
+        _tables.setdefault(source, table)
+    return _tables[source]
+
+
 def vocabulary_table(
     source: Source, cancel: workers.Cancel | None = None, on_progress: Callable[[float], None] | None = None
 ) -> pd.DataFrame:
     """Shared by all who have the tokenizer, so it must not be changed."""
-    if source not in _tables:
-        steady = without_dropout(source)
-        columns = workers.run(vocabulary_columns, steady, cancel=cancel)
-        columns |= workers.run(reach_columns, steady, cancel=cancel, on_progress=on_progress)
-        table = pd.DataFrame(columns).astype({name: kind for name, kind in _TYPES.items() if name in columns})
-        if source.about.meanings:
-            table.insert(4, "meaning", table["token"].map(source.about.meanings).fillna(""))
-        _tables[source] = table.sort_values("id", kind="stable", ignore_index=True)
+    table = entries_table(source, cancel)
+    if "reach" not in table:
+        columns = workers.run(reach_columns, without_dropout(source), cancel=cancel, on_progress=on_progress)
+        _tables[source] = table.join(_frame(columns).drop(columns="id"))
     return _tables[source]
+
+
+def _frame(columns: dict[str, list]) -> pd.DataFrame:
+    """In the order of the ids. Arrow reads a list several times faster than pandas does."""
+    arrays = pyarrow.table(
+        {
+            name: pyarrow.array(values, _ARROW_TYPES.get(name, pyarrow.large_string()))
+            for name, values in columns.items()
+        }
+    )
+    table = arrays.to_pandas().astype({name: kind for name, kind in _TYPES.items() if name in columns})
+    return table.sort_values("id", kind="stable", ignore_index=True)
 
 
 def search(table: pd.DataFrame, query: str, by: str) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Vocabulary: what is in it, and why is my string not one token?"""
 
 from dataclasses import dataclass
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -9,9 +8,8 @@ from markupsafe import Markup
 
 from tokenloupe import workers
 from tokenloupe.analysis.vocabulary.one_token import why_not_one_token
-from tokenloupe.analysis.vocabulary.table import vocabulary_table
+from tokenloupe.analysis.vocabulary.table import entries_table, vocabulary_table
 from tokenloupe.config.description import Description
-from tokenloupe.config.source import Source
 from tokenloupe.config.steps import STAGE_TITLES
 from tokenloupe.config.wording import what_it_does
 from tokenloupe.errors import Refusal
@@ -30,8 +28,11 @@ from tokenloupe.workspace.page_state import PageState
 
 _CHARTED_SCRIPTS = 12
 _LONGEST_CHARTED = 24
+# With more entries than this, the table is shown while their reach is being worked out.
+_QUICK_ENTRIES = 5000
 _LONGEST_QUESTION = 500
 _QUESTION = "Why is this string not one token?"
+_REACHING = "Finding a text for every entry…"
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,16 @@ def draw(state: PageState) -> None:
     ask = act("set_value", group="vocabulary", field="question")
     field = text_field(_QUESTION, question, ask, placeholder="Type a word to find out")
     show_controls("question", h("label.stacked", h("span.muted", _QUESTION), field), _answer(state, question))
-    overview = result_of(state, "vocabulary", source, "Listing the entries…", partial(_overview, source))
+    overview = _overview_so_far(state, description)
     size = counted(len(overview.table) if overview else description.vocabulary_size, "entry", "entries")
-    reach = overview.counts["reach"].items() if overview else ()
+    reach = overview.counts.get("reach", {}).items() if overview else ()
     with heading:
         figures = (h("span.figure", h("b", f"{count:,}"), f" {verdict}") for verdict, count in reach)
         show(h("div.summary", h("h2", f"{description.model.kind} with {size}"), figures))
     if not overview:
         return
     show_controls("entries", entries(state, overview.table, overview.counts))
+    pending = st.container()
     left, right = st.columns(2, gap="large")
     for column, key, title, counts in (
         (left, "token-lengths", "Entries by length in characters", overview.by_length),
@@ -71,12 +73,36 @@ def draw(state: PageState) -> None:
         with column:
             charts.bar_chart(key, title, list(counts), list(counts.values()))
     show(h("h3", "The pipeline"), _pipeline(description))
+    if "reach" not in overview.table:
+        with pending:
+            if _with_reach(state):
+                st.rerun()
 
 
-def _overview(source: Source, progress: Progress) -> _Overview:
-    table = vocabulary_table(
-        source, progress.cancel, lambda share: progress.update(share, "Finding a text for every entry…")
-    )
+def _overview_so_far(state: PageState, description: Description) -> _Overview | None:
+    source, settings = state.sources[0], state.settings.vocabulary
+    job = state.tab.jobs.get("reach")
+    is_known = job and job.inputs == source and job.future.done() and not job.future.exception()
+    is_needed = settings.filters.get("reach") or settings.sort_by == "reach"
+    if is_known or is_needed or description.vocabulary_size <= _QUICK_ENTRIES:
+        return _with_reach(state)
+
+    def listing(progress: Progress) -> _Overview:
+        return _overview(entries_table(source, progress.cancel))
+
+    return result_of(state, "vocabulary", source, "Listing the entries…", listing)
+
+
+def _with_reach(state: PageState) -> _Overview | None:
+    source = state.sources[0]
+
+    def work(progress: Progress) -> _Overview:
+        return _overview(vocabulary_table(source, progress.cancel, lambda share: progress.update(share, _REACHING)))
+
+    return result_of(state, "reach", source, _REACHING, work)
+
+
+def _overview(table: pd.DataFrame) -> _Overview:
     own = table[table["kind"].isin(["ordinary", "byte"])]
     own = own if len(own) else table
     lengths = own["length"].clip(upper=_LONGEST_CHARTED).value_counts().sort_index()
@@ -84,7 +110,7 @@ def _overview(source: Source, progress: Progress) -> _Overview:
     rest = {"Others": int(scripts.iloc[_CHARTED_SCRIPTS:].sum())} if len(scripts) > _CHARTED_SCRIPTS else {}
     return _Overview(
         table,
-        {name: table[name].value_counts().to_dict() for name in FILTERED_COLUMNS},
+        {name: table[name].value_counts().to_dict() for name in FILTERED_COLUMNS if name in table},
         {f"{length}{'+' * (length == _LONGEST_CHARTED)}": count for length, count in lengths.items()},
         scripts.iloc[:_CHARTED_SCRIPTS].to_dict() | rest,
     )

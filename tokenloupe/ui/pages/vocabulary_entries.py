@@ -28,8 +28,9 @@ _TOKEN_COLUMNS = ("token", "readable")
 def entries(state: PageState, table: pd.DataFrame, counts: dict[str, dict[str, int]]) -> Markup:
     settings, source = state.settings.vocabulary, state.sources[0]
     inputs = (source, settings.query, settings.search_by, str(settings.filters), settings.sort_by, settings.descending)
+    is_whole = "reach" in table
     try:
-        found = state.tab.remembered("matches", inputs, lambda: _matches(table, settings))
+        found = state.tab.remembered("matches", (inputs, is_whole), lambda: _matches(table, settings))
     except Refusal as refusal:
         return join(_search_bar(settings, counts), error_notice(refusal))
     pages = max(1, -(-len(found) // _PAGE_ROWS))
@@ -53,7 +54,9 @@ def entries(state: PageState, table: pd.DataFrame, counts: dict[str, dict[str, i
             "vocabulary",
             list(found.columns),
             lambda: found.astype(object).where(found.notna(), None).to_numpy().tolist(),
-        ),
+        )
+        if is_whole
+        else None,
     )
     listing = h("div.main", _listing(rows, selected, settings, hash((inputs, page))), footer)
     details = None if selected is None else h("div.inspector", _entry(state, table.loc[selected]))
@@ -62,7 +65,7 @@ def entries(state: PageState, table: pd.DataFrame, counts: dict[str, dict[str, i
 
 def _matches(table: pd.DataFrame, settings: VocabularySettings) -> pd.DataFrame:
     found = search(table, settings.query, settings.search_by)
-    for column in settings.filters.keys() & FILTERED_COLUMNS:
+    for column in settings.filters.keys() & FILTERED_COLUMNS & set(table):
         found = found[found[column].isin(settings.filters[column])]
     return sort_rows(found, settings.sort_by, settings.descending) if settings.sort_by in found else found
 
@@ -97,7 +100,7 @@ def _search_bar(settings: VocabularySettings, counts: dict[str, dict[str, int]])
         row(
             search_field,
             segments("Search by", ways, settings.search_by, act("narrow_vocabulary", field="search_by")),
-            menu("Filter", map(boxes, FILTERED_COLUMNS)),
+            menu("Filter", map(boxes, counts)),
         ),
         h("div.strip.prepared", h("b", "Showing only"), active) if active else None,
     )
@@ -139,21 +142,28 @@ def _cell(column: str, cell: object) -> Child:
 
 def _entry(state: PageState, entry: pd.Series) -> Markup:
     source = state.sources[0]
-    token, detail, reachable = entry["token"], entry[_DETAIL], entry["reach"] == "reachable"
-    made_of, part_of = state.tab.remembered("relatives", (source, token), lambda: workers.run(relatives, source, token))
+    token, detail, reach = entry["token"], entry.get(_DETAIL), entry.get("reach")
+    reachable = reach == "reachable"
+    description = workers.describe(source)
+    made_of, part_of = (
+        state.tab.remembered("relatives", (source, token), lambda: workers.run(relatives, source, token))
+        if description.model.kind == "BPE"
+        else ([], [])
+    )
     undecided = "No text tried gives it, and nothing proves that none can."
     merges = [
         h("div", literal(left), " + ", literal(right), h("small", f" rank {rank:,}"))
         for rank, left, right, _ in made_of[:4]
     ]
     larger = [join(h("span.chip.piece", literal(merge[3], 24)), " ") for merge in part_of[:_SHOWN_RELATIVES]]
-    chip = token_chip(workers.describe(source), token, int(entry["id"]))
+    chip = token_chip(description, token, int(entry["id"]))
     return join(
         h("div.headline", chip, f" id {entry['id']} · {entry['kind']}"),
         h("p.meaning", entry["meaning"], ".") if entry.get("meaning") else None,
         facts(
             ("Spelled", literal(token) if token != entry["readable"] else None),
-            ("Given by", literal(detail)) if reachable else (entry["reach"].capitalize(), prose(detail or undecided)),
+            ("Given by", literal(detail) if reachable else None),
+            *([(reach.capitalize(), prose(detail or undecided))] if reach and not reachable else []),
             ("Made of", merges),
             ("Part of", larger and join(larger, h("small", f"{len(part_of):,} in all"))),
         ),
