@@ -10,6 +10,8 @@ const KEPT_MS = 7 * 24 * 3600 * 1000;
 const RENEW_MS = 3600 * 1000;
 const LONG_TEXT = 50_000;
 const SAVE_DELAY_MS = 400;
+// About as long as the text's results take, which writing it would hold up.
+const DELAY_MS_PER_CHARACTER = 0.001;
 
 const randomId = () =>
   [...crypto.getRandomValues(new Uint32Array(5))].map((part) => part.toString(16).padStart(8, "0")).join("");
@@ -69,8 +71,9 @@ export class WorkspaceStorage {
     clearTimeout(this.#timer);
     this.#timer = null;
     if (this.readOnly) return;
-    const isLong = Object.values(this.tab.texts).some((text) => text.length > LONG_TEXT);
-    if (isLong && !now) this.#timer = setTimeout(() => this.saveTab(true), SAVE_DELAY_MS);
+    const longest = Math.max(0, ...Object.values(this.tab.texts).map((text) => text.length));
+    const delay = SAVE_DELAY_MS + longest * DELAY_MS_PER_CHARACTER;
+    if (longest > LONG_TEXT && !now) this.#timer = setTimeout(() => this.saveTab(true), delay);
     else if (this.#write("sessionStorage", "tab", this.tab)) this.listener.onStored("text", true);
     else {
       // Better no text than an older one, and the settings may still fit.
