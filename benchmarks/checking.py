@@ -16,17 +16,17 @@ _COUNT_CHANGED = """before => [...document.querySelectorAll('.tl-muted')].some(
 
 def run() -> None:
     for name, title, target in ((GPT2, "GPT-2", 2), (XLM_R, "XLM-R", 10)):
-        source = find(name)
+        source = find(f"{name}/tokenizer.json")
         workers.describe(source)
         report_under(f"Full check of {title}, once loaded", seconds(lambda source=source: examine(source)), target)
     workers.pool.stop()
 
-    with chromium() as browser, serving(XLM_R) as server:
-        page = open_page(browser, server.url, tokenizer=XLM_R)
-        report(
-            "Vocabulary's first opening, XLM-R",
-            duration(click_until(page, 'a[href$="/vocabulary"]', "250,002 matches")),
-        )
+    large = f"{XLM_R}/tokenizer.json"
+    with chromium() as browser, serving(large) as server:
+        page = open_page(browser, server.url, tokenizer=large)
+        listed = click_until(page, 'a[href$="/vocabulary"]', "250,002 matches")
+        settled = listed + seconds(page.locator(".tl-summary", has_text="reachable").wait_for)
+        report("Vocabulary's first opening, XLM-R", duration(listed), f"with every entry's reach {duration(settled)}")
         box = page.get_by_placeholder("Search the entries")
         count = page.get_by_text(re.compile(" match(es)?$"))
         page.wait_for_timeout(2000)

@@ -1,5 +1,6 @@
 """Start-up, page switches, other kinds of text, exports, and each command, small and large."""
 
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -7,16 +8,18 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page
 from tokenizers import Tokenizer
 
+from benchmarks import measuring
 from benchmarks.commands import run_command
 from benchmarks.driving import open_page, paste, rest
 from benchmarks.explaining import click_until
-from benchmarks.measuring import GPT2, duration, median, report, report_within, seconds
+from benchmarks.measuring import duration, median, report, report_within, seconds
 from benchmarks.texts import NATIVE, multilingual, prose
-from tests.serving import chromium, serving
+from tests.serving import ROOT, chromium, free_port, running, serving
 from tokenloupe.opening import find
 
-BERT = "google-bert/bert-base-uncased"
-T5 = "google-t5/t5-small"
+GPT2 = f"{measuring.GPT2}/tokenizer.json"
+BERT = "google-bert/bert-base-uncased/tokenizer.json"
+T5 = "google-t5/t5-small/tokenizer.json"
 _PASTES = [
     *((name, "its own kind of text", make) for name, make in NATIVE.items()),
     (GPT2, "non-ASCII", multilingual),
@@ -41,8 +44,9 @@ def run() -> None:
         start = time.perf_counter()
         with serving() as server:
             page = open_page(browser, server.url)
-            report("Start-up to the first painted result", duration(time.perf_counter() - start))
+            ours = time.perf_counter() - start
             _switches(page, "protein's example")
+        report_within("Start-up to the first painted result", ours, "an empty Streamlit app", _empty_start(browser))
         with serving(GPT2, BERT, T5) as server:
             _pastes(browser, server.url)
             page = open_page(browser, server.url, tokenizer=GPT2)
@@ -51,6 +55,14 @@ def run() -> None:
                 _table_and_exports(page, size)
             _switches(page, "GPT-2 at 1,000,000")
     _commands()
+
+
+def _empty_start(browser: Browser) -> float:
+    port, start = free_port(), time.perf_counter()
+    script = ROOT / "benchmarks" / "empty_fragment.py"
+    command = [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}", "--server.headless=true"]
+    with running(command, port, cwd=ROOT) as server, open_page(browser, server.url):
+        return time.perf_counter() - start
 
 
 def _switches(page: Page, what: str) -> None:
@@ -66,7 +78,7 @@ def _pastes(browser: Browser, url: str) -> None:
         tokenizer, texts = Tokenizer.from_buffer(find(name).data), [make(1_000_000, seed) for seed in range(3)]
         with open_page(browser, url, tokenizer=name) as page:
             ours = median(lambda index, page=page, texts=texts: paste(page, texts[index])[1], 3)
-        case = f"Paste 1,000,000, {name.rpartition('/')[2]}, {kind}"
+        case = f"Paste 1,000,000, {name.removesuffix('/tokenizer.json').rpartition('/')[2]}, {kind}"
         try:
             report_within(
                 case,
@@ -85,7 +97,7 @@ def _table_and_exports(page: Page, size: int) -> None:
 
     def save(label: str) -> None:
         with page.expect_download():
-            page.get_by_role("button", name=label).dispatch_event("click")
+            page.locator(f"[data-file='tokens.{label.lower()}']").dispatch_event("click")
 
     rest(page, size)
     timings = [f"table's last line {duration(seconds(scroll_to_end))}"]
@@ -118,3 +130,6 @@ def _commands() -> None:
                 f"{name}: bundled; GPT-2 (at 1,000,000)",
                 "; ".join(duration(run_command(*command)[0]) for command in (small, large)),
             )
+        text.write_text(NATIVE["protein"](1_000_000, 0), encoding="utf-8")
+        explaining = run_command("encode", "protein", text, "--explain", "--json")[0]
+        report("`encode --explain --json`, protein at 1,000,000", duration(explaining))

@@ -12,9 +12,11 @@ from tokenloupe.config.source import Source
 from tokenloupe.opening import find
 from tokenloupe.pipeline.encode import encode
 
+_LARGE = f"{XLM_R}/tokenizer.json"
+
 
 def run() -> None:
-    data = find(XLM_R).data
+    data = find(_LARGE).data
     workers.pool.start()
     encode(find("protein"), "A")
 
@@ -39,8 +41,8 @@ def run() -> None:
     )
     workers.pool.stop()
 
-    with chromium() as browser, serving(XLM_R) as server:
+    with chromium() as browser, serving(_LARGE) as server:
         large, small = (
-            keystroke(open_page(browser, server.url, tokenizer=name), prose(1000)) for name in (XLM_R, "protein")
+            keystroke(open_page(browser, server.url, tokenizer=name), prose(1000)) for name in (_LARGE, "protein")
         )
         report_within("Keystroke at 1,000, XLM-R", large, "protein", small, 1.25)
