@@ -5,7 +5,6 @@ import os
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from unittest import mock
 
 from tokenloupe import workers
 from tokenloupe.opening.private_copy import write_copy
@@ -19,6 +18,8 @@ def built_by_class(name: str, files: Mapping[str, bytes], cancel: Cancel | None)
 
 
 def _build(name: str, files: Mapping[str, bytes], scratch: str) -> bytes | None:
+    from unittest import mock
+
     from transformers import TokenizersBackend
     from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
 
