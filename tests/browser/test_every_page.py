@@ -57,7 +57,7 @@ def test_other_peoples_text_stays_text(visit):
     for title in [title for title in PAGES if title not in ("Explore", "Learn")]:
         expect(drawn(page, title).get_by_test_id("stMain")).to_contain_text("<img src=planted>")
         assert_nothing_planted(page)
-    expect(page.locator(".xtick").filter(has_text="<img·src=")).not_to_have_count(0)
+    expect(page.locator(".legendtext").filter(has_text="<img src=")).not_to_have_count(0)
     assert [url for url in requests if "planted" in url] == []
 
 

@@ -20,7 +20,7 @@ def test_a_text_of_another_kind_is_led_to_its_tokenizer(visit):
 
 
 def test_a_lower_case_sequence_is_not_taken_for_prose(visit):
-    page = visit(tokenizer="nucleotide", text="acgt acgt ggcc")
+    page = visit(tokenizer="nucleotide", text="ACgtacgt acgtR")
     expect(page.get_by_role("button", name="Upper-case")).to_be_visible()
     expect(page.get_by_role("button", name="Switch to")).to_have_count(0)
 

@@ -26,7 +26,7 @@ from tests.serving import Restartable
 from tokenloupe.config.find import bundled
 
 STEPS = {"upper": ("Upper-case", str.upper), "u-to-t": ("U to T", lambda text: text.translate({85: "T", 117: "t"}))}
-OTHER_PAGES = ("Compare", "Explain", "Learn", "Vocabulary", "Doctor", "Diff", "Corpus")
+OTHER_PAGES = ("Compare", "Explain", "Learn", "Vocabulary", "Doctor", "Diff", "Corpus", "Build")
 
 
 @dataclass

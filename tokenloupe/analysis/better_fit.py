@@ -20,6 +20,7 @@ _TELLING_CHARACTERS = 20
 _LONGEST_WORD = 20
 _WORD = re.compile(r"[^\W\d_]+")
 _BASES = set("acgtun")
+_MOSTLY = 0.75
 
 
 def has_much_trouble(trace: Trace) -> bool:
@@ -52,5 +53,6 @@ def kind_of_text(text: str) -> TextKind | None:
     if 2 * sum(letter > "\u024f" for letter in letters) > len(letters):
         return "other scripts"
     is_mostly_lower = 2 * sum(map(str.islower, letters)) > len(letters)
-    reads_as_words = max(map(len, words)) <= _LONGEST_WORD and not set(letters.lower()) <= _BASES
+    is_mostly_bases = sum(letter in _BASES for letter in letters.lower()) > _MOSTLY * len(letters)
+    reads_as_words = max(map(len, words)) <= _LONGEST_WORD and not is_mostly_bases
     return "prose" if is_mostly_lower and reads_as_words else None

@@ -184,6 +184,8 @@ async def _leave(request: Request, tab: Tab) -> Response:
 
 async def _forget(request: Request, tab: Tab) -> Response:
     cache.forget(tab.files)
+    # Workers remember words.
+    await run_in_threadpool(workers.pool.renew)
     return _json({})
 
 

@@ -93,7 +93,7 @@ def serve(imports: Sequence[str] = ()) -> None:
             outcome, value = _answer(call, held)
             _set_alarm(0)
             _send(replies, Reply(outcome, value, tuple(held), peak_bytes(), "transformers" in sys.modules))
-            # An idle worker keeps nobody's text.
+            # An idle worker keeps nobody's text, only the short stretches that the pipeline remembers.
             del call, value
 
 

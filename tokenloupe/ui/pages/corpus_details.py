@@ -40,7 +40,7 @@ def draw_details(state: PageState, links: RecordLinks, sources: Mapping[str, Sou
     rows: Rows
     if name == "worst":
         worst = links.records(profile, [record.listed for record in profile.worst])
-        nothing = h("p.muted", "No record has a character that is unknown, lost, cut off or cannot be encoded.")
+        nothing = h("p.muted", "Of the records that were counted, none has an unknown, lost or cut-off character.")
         show_controls("worst", worst or nothing, row(everything))
     elif name == "strings":
         rows = [(text, fate.label, count) for fate in TROUBLE for text, count in profile.commonest(fate)]
