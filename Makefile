@@ -6,7 +6,9 @@ BIN := .venv/bin
 run: .venv/.installed
 	$(BIN)/tokenloupe serve
 
+# Tests and benchmarks start many processes, which must not each compile the source.
 test: .venv/.installed-dev
+	$(BIN)/python -m compileall -q tokenloupe
 	$(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: .venv/.installed-dev
@@ -17,6 +19,7 @@ lint: .venv/.installed-dev
 	npx --yes @biomejs/biome@2.6.12 ci .
 
 bench: .venv/.installed-dev
+	$(BIN)/python -m compileall -q tokenloupe
 	$(BIN)/python -m benchmarks
 
 docs: .venv/.installed-dev

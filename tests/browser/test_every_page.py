@@ -8,7 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests import hostile
-from tests.browser.driving import downloaded, go_to, paste, settled, share, tracks, upload
+from tests.browser.driving import downloaded, go_to, paste, press, settled, share, tracks, upload
 
 # For each page, something that shows only once it is fully drawn.
 PAGES = {
@@ -20,7 +20,7 @@ PAGES = {
     "Doctor": ".tl-finding",
     "Diff": ".tl-notice",
     "Build": ".tl-overview",
-    "Corpus": ".js-plotly-plot",
+    "Corpus": ".tl-tabs",
 }
 
 
@@ -61,13 +61,30 @@ def test_other_peoples_text_stays_text(visit):
     assert [url for url in requests if "planted" in url] == []
 
 
+def each_state(page):
+    """Every page, and then what only opens on request."""
+    for title in PAGES:
+        drawn(page, title)
+        yield title
+    settled(drawn(page, "Explore"))
+    for opener in ("Options", "Your own", "Input"):
+        page.keyboard.press("Escape")
+        press(page, opener)
+        yield opener
+    press(page, "Enter a conversation")
+    page.keyboard.press("Escape")
+    page.get_by_label("The Jinja template").fill("{% for m in messages %}<start>{{ m.content }}<end>{% endfor %}")
+    expect(page.locator(".tl-key")).to_be_visible()
+    yield "A conversation"
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_our_own_markup_has_no_serious_accessibility_finding(visit, scheme):
     page = settled(visit(scheme=scheme, tokenizer="otsl", text="<ched>a<lcel><nl><xcel>[UNK]<nl>"))
     tracks(page).press("End")
     findings = []
-    for title in PAGES:
-        results = Axe().run(drawn(page, title), context=".tl-root").response
+    for title in each_state(page):
+        results = Axe().run(page, context=".tl-root").response
         assert results["passes"]
         findings += [
             (title, violation["id"], violation["nodes"][0]["html"][:200], violation["nodes"][0]["failureSummary"])

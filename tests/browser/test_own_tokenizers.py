@@ -100,7 +100,7 @@ def test_options_show_their_departure_and_travel_in_a_link(visit):
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Next window").click()
     expect(page.get_by_text("Overflow window 2 of")).to_be_visible()
-    expect(page.locator(".tl-line[data-start='14'] > :last-child")).to_have_text("1")
+    expect(page.locator(".tl-line[data-start='14'] > :nth-last-child(2)")).to_have_text("1")
 
     restored = settled(visit(copied(share(page), "Copy link").split("/", 3)[3]), 16)
     expect(editor(restored)).to_have_value("ACGTACGTAC #&é")
@@ -114,7 +114,7 @@ def test_ids_decode_and_results_can_be_saved(visit):
     page.get_by_label("Ids to decode").fill("tensor([8, 77, -100])")
     expect(page.locator(".tl-stack")).to_have_text(["A8", "no such id77", "ignored-100"])
 
-    assert [row["id"] for row in json.loads(downloaded(share(page), "JSON"))][:4] == [0, 8, 3, 2]
+    assert [row["id"] for row in json.loads(downloaded(share(page), "(JSON)"))][:4] == [0, 8, 3, 2]
     assert downloaded(page, "CSV").decode("utf-8-sig").splitlines()[2].startswith("1,A,8,0,1,A,token")
     assert downloaded(page, "PNG").startswith(b"\x89PNG")
     page.set_content(downloaded(page, "HTML").decode())

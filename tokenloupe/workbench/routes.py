@@ -63,7 +63,7 @@ def routes(prefix: str, is_owner: Callable[[Request], bool]) -> list[BaseRoute]:
 
     return [
         Route(f"{prefix}/open", _open, methods=["POST"]),
-        *map(of_tab, (_sync, _panels, _pulse, _upload, _file, _download, _examine, _leave, _forget)),
+        *map(of_tab, (_sync, _panels, _save, _pulse, _upload, _file, _download, _examine, _leave, _forget)),
         Mount(f"{prefix}/static", _Static(directory=STATIC)),
     ]
 
@@ -140,6 +140,27 @@ async def _panels(request: Request, tab: Tab) -> Response:
     return _json(await run_in_threadpool(fill))
 
 
+async def _save(request: Request, tab: Tab) -> Response:
+    """One panel's text as a file. Inside JSON, a large one would cost the browser more than making it."""
+    asked = await _asked(request, _PanelsAsked)
+
+    def make() -> bytes:
+        view = current_view(tab, asked.page)
+        made = view.panel(asked.names[0], asked.parameters) if view else None
+        return made["text"].encode(errors="backslashreplace") if isinstance(made, dict) else b""
+
+    return await _file_made_by(make)
+
+
+async def _file_made_by(make: Callable[[], bytes]) -> Response:
+    try:
+        return _bytes(await run_in_threadpool(make))
+    except Refusal as refusal:
+        return Response(str(refusal), 422, _HEADERS, "text/plain")
+    except workers.Cancelled:
+        raise HTTPException(503) from None
+
+
 def _panel(view: View, name: str, parameters: dict[str, Any]) -> str | Takeaway | None:
     try:
         return view.panel(name, parameters)
@@ -167,10 +188,7 @@ async def _download(request: Request, tab: Tab) -> Response:
         own = next((own for own in tab.workspace.own if f"own {own.name}" == name), None)
         return as_download(tab.files.source(own))[1] if own else tab.offered(name)()
 
-    try:
-        return _bytes(await run_in_threadpool(make))
-    except Refusal as refusal:
-        return Response(str(refusal), 422, _HEADERS, "text/plain")
+    return await _file_made_by(make)
 
 
 async def _examine(request: Request, tab: Tab) -> Response:

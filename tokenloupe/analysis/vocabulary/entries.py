@@ -5,6 +5,7 @@ import unicodedata
 from functools import cache
 
 import msgspec
+import regex
 
 from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import Loaded
@@ -95,7 +96,19 @@ def kind_of(description: Description, spelling: str, token_id: int) -> str:
 @cache
 def _script(character: str) -> str:
     name = unicodedata.name(character, "other").split()[0].split("-")[0].title()
-    return _SCRIPT_NAMES.get(name, name)
+    return _SCRIPT_NAMES.get(name) or (name if _is_of_script(character, name) else _of_other_script(character))
+
+
+def _is_of_script(character: str, name: str) -> bool:
+    try:
+        return bool(regex.match(rf"\p{{Script={name}}}", character))
+    except regex.error:
+        return False
+
+
+def _of_other_script(character: str) -> str:
+    """For a letter such as º, whose name does not start with its script's."""
+    return "Latin" if _is_of_script(character, "Latin") else "Other letters"
 
 
 def script_of(text: str) -> str:

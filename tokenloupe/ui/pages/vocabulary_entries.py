@@ -7,6 +7,7 @@ from tokenloupe import workers
 from tokenloupe.analysis.vocabulary.entries import relatives
 from tokenloupe.analysis.vocabulary.table import search, sort_rows
 from tokenloupe.errors import Refusal
+from tokenloupe.pipeline.spelling import readable
 from tokenloupe.render.controls import act, button, checkbox, menu, row, segments, styled_button, text_field
 from tokenloupe.render.markup import Child, h, join, literal, prose
 from tokenloupe.render.panels.chips import token_chip
@@ -58,7 +59,8 @@ def entries(state: PageState, table: pd.DataFrame, counts: dict[str, dict[str, i
         if is_whole
         else None,
     )
-    listing = h("div.main", _listing(rows, selected, settings, hash((inputs, page))), footer)
+    columns = state.tab.remembered("columns", (source, is_whole), lambda: _shown_columns(table))
+    listing = h("div.main", _listing(rows, columns, selected, settings, hash((inputs, page))), footer)
     details = None if selected is None else h("div.inspector", _entry(state, table.loc[selected]))
     return join(_search_bar(settings, counts), h("div.columns", listing, details))
 
@@ -106,14 +108,15 @@ def _search_bar(settings: VocabularySettings, counts: dict[str, dict[str, int]])
     )
 
 
-def _listing(rows: pd.DataFrame, selected: int | None, settings: VocabularySettings, content: int) -> Markup:
-    hidden = ("length", "script", _DETAIL, "readable" if rows["token"].equals(rows["readable"]) else "")
-    columns = [
-        column
-        for column in rows.columns
-        if column not in hidden and (rows.empty or column == settings.sort_by or rows[column].notna().any())
-    ]
+def _shown_columns(table: pd.DataFrame) -> list[str]:
+    """The same on every page of it, so that any of them can be sorted by."""
+    hidden = ("length", "script", _DETAIL, "readable" if table["token"].equals(table["readable"]) else "")
+    return [column for column in table.columns if column not in hidden and table[column].notna().any()]
 
+
+def _listing(
+    rows: pd.DataFrame, columns: list[str], selected: int | None, settings: VocabularySettings, content: int
+) -> Markup:
     def heading(column: str) -> Markup:
         order = ("descending" if settings.descending else "ascending") if settings.sort_by == column else None
         return h(
@@ -151,11 +154,15 @@ def _entry(state: PageState, entry: pd.Series) -> Markup:
         else ([], [])
     )
     undecided = "No text tried gives it, and nothing proves that none can."
+
+    def meant(spelling: str, length: int = 60) -> Markup:
+        return literal(readable(description, spelling, -1), length)
+
     merges = [
-        h("div", literal(left), " + ", literal(right), h("small", f" rank {rank:,}"))
+        h("div", meant(left), " + ", meant(right), h("small", f" rank {rank:,}"))
         for rank, left, right, _ in made_of[:4]
     ]
-    larger = [join(h("span.chip.piece", literal(merge[3], 24)), " ") for merge in part_of[:_SHOWN_RELATIVES]]
+    larger = [join(h("span.chip.piece", meant(merge[3], 24)), " ") for merge in part_of[:_SHOWN_RELATIVES]]
     chip = token_chip(description, token, int(entry["id"]))
     return join(
         h("div.headline", chip, f" id {entry['id']} · {entry['kind']}"),

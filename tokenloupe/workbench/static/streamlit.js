@@ -9,39 +9,57 @@ import { Workbench } from "./workbench.js";
 
 const TYPING_PAUSE_MS = 500;
 const ASK_AGAIN_MS = 2000;
-const PAGE_CHANGE_MS = 1500;
+const PAGE_CHANGE_MS = 3000;
+const UNDER_WAY_MS = 50;
+const FIRST_PAGE = "explore";
 
 /** Asks Streamlit for another run whenever the last one drew an older workspace. */
 class Redrawing {
   isTyping = false;
   #asked = { stamp: null, at: 0, count: 0 };
-  #leftAt = -Infinity;
+  /** The page that the visitor is on the way to, and since when. */
+  #heading = null;
   #timer = null;
 
   constructor() {
-    // A run that is asked for between a click on a page's link and that page's first run would turn back.
-    const leave = () => {
-      this.#leftAt = performance.now();
+    const headFor = ({ pathname }) => {
+      const name = pathname.split("/").pop();
+      this.#heading = { name, at: performance.now() };
     };
-    addEventListener("click", ({ target }) => target.closest?.("a[href]:not([download])") && leave(), true);
-    addEventListener("popstate", leave);
+    addEventListener(
+      "click",
+      ({ target }) => {
+        const link = target.closest?.("a[href]:not([download])");
+        if (link) headFor(link);
+      },
+      true,
+    );
+    addEventListener("popstate", () => headFor(location));
   }
 
   onRun(data, setStateValue) {
-    if (data.page !== this.data?.page) this.#leftAt = -Infinity;
     Object.assign(this, { data, setStateValue });
   }
 
   /** With `leaving` or `results`, a run is needed even on a page that does not follow the workspace. */
   redraw({ leaving, results } = {}) {
     this.isOwed ||= leaving || results;
+    this.#askIn(this.isTyping && !leaving ? TYPING_PAUSE_MS : 0);
+  }
+
+  #askIn(delay) {
     clearTimeout(this.#timer);
-    const delay = Math.max(
-      this.isTyping && !leaving ? TYPING_PAUSE_MS : 0,
-      this.#leftAt + PAGE_CHANGE_MS - performance.now(),
-    );
-    if (delay > 0) this.#timer = setTimeout(() => this.#ask(), delay);
+    if (delay > 0) this.#timer = setTimeout(() => this.#askIn(0), delay);
+    else if (this.#isUnderWay) this.#askIn(UNDER_WAY_MS);
     else this.#ask();
+  }
+
+  /** A run that is asked for before the first run of the next page would be of this page, and so turn back. */
+  get #isUnderWay() {
+    const heading = this.#heading;
+    const hasArrived = heading && (heading.name || FIRST_PAGE) === this.data.page;
+    if (hasArrived || performance.now() - heading?.at > PAGE_CHANGE_MS) this.#heading = null;
+    return this.#heading !== null;
   }
 
   #ask() {

@@ -259,12 +259,24 @@ export class Workbench {
     else if (set) this.panels.set(control, JSON.parse(set));
   }
 
-  async #takeAway(button, name) {
-    const { file } = button.dataset;
-    const answer = name && (await this.panels.fetch([name], this.#parameters("selection")))[name];
+  async #textOf(name) {
+    const answer = (await this.panels.fetch([name], this.#parameters("selection")))[name];
     // A panel that fails answers with its message instead.
     setHtml(this.root.querySelector("[data-remark]"), (typeof answer === "string" ? answer : answer?.remark) ?? "");
-    const content = name ? answer?.text : await exportImage(this.tracks, file.split(".").pop());
+    return answer?.text;
+  }
+
+  async #fileOf(name, file) {
+    if (!name) return exportImage(this.tracks, file.split(".").pop());
+    const asked = { page: this.connection.page, names: [name] };
+    const fetchFile = async (transport) => (await transport.post("save", asked)).blob();
+    const blob = await this.connection.ask(fetchFile).catch((error) => this.onRefusal(error.message));
+    return blob?.size ? blob : null;
+  }
+
+  async #takeAway(button, name) {
+    const { file } = button.dataset;
+    const content = await (file ? this.#fileOf(name, file) : this.#textOf(name));
     if (content) await (file ? saveFile(content, file) : copyText(content));
     button.dataset.done = !content ? "Nothing to take" : file ? "Saved" : "Copied";
     clearTimeout(button.doneTimer);
