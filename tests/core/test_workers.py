@@ -1,5 +1,7 @@
+import gc
 import os
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -18,6 +20,18 @@ LETTERS = source(bpe("a b"))
 
 def test_the_library_runs_in_another_process():
     assert workers.run_plain(os.getpid) != os.getpid()
+
+
+def test_a_tokenizer_that_nobody_has_is_let_go_without_waiting_for_the_collector():
+    tokenizer = source(bpe("a b c"))
+    alive = weakref.ref(tokenizer)
+    gc.disable()
+    try:
+        encode(tokenizer, "abc")
+        del tokenizer
+        assert alive() is None
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize(

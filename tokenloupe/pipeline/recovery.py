@@ -17,15 +17,13 @@ def recovering(
 
     `give_up` gets the culprit's index and the reason, and makes what stands in for its result.
     """
-
-    def attempt(rows: range) -> Iterator[tuple[range, R]]:
+    waiting = [range(count)]
+    while waiting:
+        rows = waiting.pop()
         try:
             yield rows, run(rows)
         except workers.WorkerLost as lost:
             if len(rows) == 1:
                 yield rows, give_up(rows[0], explain_lost_worker(workers.describe(source), lost))
-                return
-            for row in rows:
-                yield from attempt(range(row, row + 1))
-
-    return attempt(range(count))
+            else:
+                waiting += (range(row, row + 1) for row in reversed(rows))
