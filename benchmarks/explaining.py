@@ -23,10 +23,7 @@ def run() -> None:
     with chromium() as browser, serving(XLM_R) as server:
         page = open_page(browser, server.url, tokenizer=XLM_R, text="unbelievably " + prose(1000))
         rest(page)
-        report_under(
-            "Explain's first opening, XLM-R", click_until(page, 'a[href$="/explain"]', "Following the best"), 0.5
-        )
-        click_until(page, '[data-key="First"]', "Step 1 of")
+        report_under("Explain's first opening, XLM-R", click_until(page, 'a[href$="/explain"]', "Step 1 of"), 0.5)
         stepping = median(lambda step: click_until(page, '[data-key^="Forward"]', f"Step {step + 2} of"))
         report_under("One step forward", stepping, 0.1)
 
