@@ -15,10 +15,18 @@ HUES = 8
 
 
 def token_chip(
-    description: Description, spelling: str, token_id: int, inserted: bool = False, raw: bool = False
+    description: Description,
+    spelling: str,
+    token_id: int,
+    inserted: bool = False,
+    raw: bool = False,
+    hue: int | None = None,
 ) -> Markup:
-    """Shows what the token means, with its spelling as the tooltip; or with `raw`, just that spelling."""
-    look = "unknown" if token_id == description.unknown_id else f"hue{token_id % HUES}"
+    """Shows what the token means, with its spelling as the tooltip; or with `raw`, just that spelling.
+
+    A token in a row takes its `hue` from `neighbour_hues`.
+    """
+    look = "unknown" if token_id == description.unknown_id else f"hue{token_id % HUES if hue is None else hue}"
     meant = spelling if raw else readable(description, spelling, token_id)
     return h(
         f"span.chip.{'inserted' if inserted else look}",

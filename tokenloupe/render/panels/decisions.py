@@ -7,7 +7,7 @@ from markupsafe import Markup
 from tokenloupe.config.description import Description
 from tokenloupe.render.diagrams import attempts, lattice, merge_tree
 from tokenloupe.render.markup import h, join, literal, notice, prose
-from tokenloupe.render.panels.chips import token_chip
+from tokenloupe.render.panels.chips import neighbour_hues, token_chip
 from tokenloupe.replay.checked import Added, Explained
 from tokenloupe.replay.model import DETAILED_CHARACTERS
 from tokenloupe.replay.narration import narrate
@@ -31,8 +31,11 @@ def decisions(description: Description, explained: Explained, wanted: int | None
         return notice("error", h("p", prose(explained.why_not)))
     last = len(replay.steps) - 1
     at = max(0, min(wanted or 0, last))
-    tokens = list(zip(replay.tokens or (), replay.ids or (), strict=True))
-    result = [h("span.stack", token_chip(description, *token, raw=True), h("small", token[1])) for token in tokens]
+    ids = replay.ids or ()
+    result = [
+        h("span.stack", token_chip(description, token, token_id, raw=True, hue=hue), h("small", token_id))
+        for token, token_id, hue in zip(replay.tokens or (), ids, neighbour_hues(ids), strict=True)
+    ]
     result, rest = result[:_SHOWN_TOKENS], result[_SHOWN_TOKENS:]
     outcome = h("span.bad", "makes the library fail") if replay.ids is None else result or "nothing"
     is_added = isinstance(replay.steps[0], Added)

@@ -13,7 +13,7 @@ from tokenloupe.doctor.findings import SEVERITIES, Finding, Fix, Grade, Patch, R
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.editing import Edits
 from tokenloupe.render.markup import h, join, literal, notice, prose
-from tokenloupe.render.panels.chips import HUES
+from tokenloupe.render.panels.chips import neighbour_hues
 from tokenloupe.text import counted, shorten, visible
 
 _TONES = {
@@ -76,8 +76,8 @@ def outcome_line(lead: Markup, outcome: Outcome) -> Markup:
     if len(pairs) < outcome.length and len(set(pairs)) == 1:
         pairs = pairs[:_SHOWN_REPEATS]
     chips = (
-        h("span.stack", h(f"span.chip.hue{token_id % HUES}", literal(token, 24)), h("small", token_id))
-        for token, token_id in pairs
+        h("span.stack", h(f"span.chip.hue{hue}", literal(token, 24)), h("small", token_id))
+        for (token, token_id), hue in zip(pairs, neighbour_hues(outcome.ids), strict=False)
     )
     count = (
         h("span.muted", f"{'… ' * bool(pairs)}{counted(outcome.length, 'token')}")

@@ -10,7 +10,7 @@ from tokenloupe.config.source import Source
 from tokenloupe.inputs.id_lists import IGNORED_LABEL, parse_ids
 from tokenloupe.pipeline.decoding import DecodedIds, decode_ids
 from tokenloupe.render.markup import h, join, notice
-from tokenloupe.render.panels.chips import token_chip
+from tokenloupe.render.panels.chips import neighbour_hues, token_chip
 from tokenloupe.render.panels.decoded import text_box
 from tokenloupe.render.panels.folding import folded
 from tokenloupe.render.panels.inspector import facts
@@ -30,13 +30,13 @@ def from_ids(source: Source, pasted: str) -> Markup:
 
 
 def _row(description: Description, ids: list[int], decoded: DecodedIds, most_tokens: int) -> Markup:
-    pairs = list(zip(ids, decoded.spellings, strict=True))
-    stack = cache(lambda pair: h("span.stack", _chip(description, *pair), h("small", pair[0])))
+    tokens = list(zip(ids, decoded.spellings, neighbour_hues(ids), strict=True))
+    stack = cache(lambda token: h("span.stack", _chip(description, *token), h("small", token[0])))
 
     def chips(count: int) -> Markup:
-        return h("div.chips", map(stack, pairs[:count]), tabindex=0 if count > _SHOWN_TOKENS else None)
+        return h("div.chips", map(stack, tokens[:count]), tabindex=0 if count > _SHOWN_TOKENS else None)
 
-    outside = sum(spelling is None and token_id != IGNORED_LABEL for token_id, spelling in pairs)
+    outside = sum(spelling is None and token_id != IGNORED_LABEL for token_id, spelling, _ in tokens)
     warning = (
         f"{counted(outside, 'id is', 'ids are')} outside the vocabulary. The library's own decode skips them silently."
     )
@@ -51,7 +51,7 @@ def _row(description: Description, ids: list[int], decoded: DecodedIds, most_tok
     )
 
 
-def _chip(description: Description, token_id: int, spelling: str | None) -> Markup:
+def _chip(description: Description, token_id: int, spelling: str | None, hue: int) -> Markup:
     if spelling is not None:
-        return token_chip(description, spelling, token_id)
+        return token_chip(description, spelling, token_id, hue=hue)
     return h("span.chip.inserted", "ignored") if token_id == IGNORED_LABEL else h("span.chip.failed", "no such id")

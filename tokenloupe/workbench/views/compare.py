@@ -11,7 +11,7 @@ from tokenloupe.pipeline.failures import as_failure
 from tokenloupe.pipeline.reasons import reasons_for
 from tokenloupe.pipeline.trace import Fate, Trace
 from tokenloupe.render.markup import Child, h, join, literal, prose, table
-from tokenloupe.render.panels.chips import fate_chip, token_chip
+from tokenloupe.render.panels.chips import fate_chip, neighbour_hues, token_chip
 from tokenloupe.render.panels.inspector import explain_button
 from tokenloupe.render.panels.summary import failure, figure, source_notes, token_changes
 from tokenloupe.text import percent
@@ -110,10 +110,10 @@ def _token_at(source: Source, trace: Trace, canvas: Canvas, position: int, expla
     span = spans.at(position)
     start, end = spans.bounds[span : span + 2].tolist()
     tokens = spans.tokens_of(span).tolist()
+    spellings, ids = trace.tokens.spellings, trace.tokens.ids[tokens[:_SHOWN_TOKENS]].tolist()
     chips = (
-        h("span.pair", token_chip(description, trace.tokens.spellings[token], token_id), h("small", f" {token_id}"))
-        for token in tokens[:_SHOWN_TOKENS]
-        for token_id in [int(trace.tokens.ids[token])]
+        h("span.pair", token_chip(description, spellings[token], token_id, hue=hue), h("small", f" {token_id}"))
+        for token, token_id, hue in zip(tokens, ids, neighbour_hues(ids), strict=False)
     )
     fate = Fate(spans.fates[span])
     last = tokens[-1] if tokens else None
