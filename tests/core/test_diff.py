@@ -200,3 +200,12 @@ def test_the_command_tries_the_users_text_and_prints_tokens_readably(tmp_path):
     [printed] = json_lines("diff", *paths, "--text", "winter", "--text", "un été")
     assert printed["added"] == [{"token": "Ã©", "id": 257}]
     assert printed["examples"][0]["text"] == "un été" and "Of your 2 texts, 1 gets" in printed["message"]
+
+
+def test_a_users_text_that_only_stops_failing_is_not_said_to_get_other_ids(tmp_path):
+    fixed = tmp_path / "fixed.json"
+    run("check", "otsl", "--fix", "unseen-text-raises", "--output", fixed)
+    [one] = json_lines("diff", "otsl", fixed, "--text", "x")
+    assert one["message"].endswith("Your text used to fail, and now encodes.")
+    [two] = json_lines("diff", "otsl", fixed, "--text", "x", "--text", "<nl>")
+    assert two["message"].endswith("none gets other ids, and 1 that failed now encodes.")

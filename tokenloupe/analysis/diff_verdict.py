@@ -122,8 +122,15 @@ def _dropout(old: Snapshot, new: Snapshot) -> Iterator[str]:
 def _about_own_texts(found: Found, texts: Sequence[str], dropout: bool) -> list[str]:
     if not texts:
         return []
-    changed = len({example.text for example in found.groups["user"] if example.differs_in == "ids"})
+    differing = [example for example in found.groups["user"] if example.differs_in == "ids"]
+    changed = len({example.text for example in differing if example.first is not None})
+    mended = len({example.text for example in differing if example.first is None})
     condition = " with dropout off" * dropout
     if texts[1:]:
-        return [f"Of your {len(texts):,} texts, {changed or 'none'} get{'s' * (changed < 2)} other ids{condition}."]
+        also = f", and {mended:,} that failed now encode{'s' * (mended < 2)}" if mended else ""
+        return [
+            f"Of your {len(texts):,} texts, {changed or 'none'} get{'s' * (changed < 2)} other ids{condition}{also}."
+        ]
+    if mended and not changed:
+        return ["Your text used to fail, and now encodes."]
     return [f"Your text {'gets other' if changed else 'gets no other'} ids{condition}."]
