@@ -20,7 +20,7 @@ PICTURES: dict[str, tuple[str, dict, str | None]] = {
     "chat": ("", {"tokenizer": "HuggingFaceTB/SmolLM2-135M-Instruct", "text": CHAT}, "text=Edit the turns"),
     "doctor": ("doctor", {"tokenizer": "otsl"}, "button:has-text('Show fix')"),
 }
-HEIGHTS = {"chat": 860}
+HEIGHTS = {"chat": 826}
 
 
 def main() -> None:
