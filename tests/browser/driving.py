@@ -1,6 +1,7 @@
 """What a visitor does and sees, through the page's public hooks."""
 
 import json
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -87,8 +88,13 @@ def reload(page):
 
 
 def go_to(page, title):
-    page.get_by_role("link", name=title, exact=True).click()
+    link = page.get_by_role("link", name=title, exact=True)
+    path = urlsplit(link.get_attribute("href")).path.rstrip("/")
+    link.click()
     expect(page).to_have_title(f"{title} · Tokenloupe")
+    # The title changes first. Until the address follows and the run ends, a reload or Back acts on the former page.
+    page.wait_for_function("path => location.pathname.replace(/[/]$/, '') === path", arg=path)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def upload(page, *files):
