@@ -23,7 +23,7 @@ def narrate(description: Description, piece: str, replay: Replay) -> Iterator[st
     for step in replay.steps:
         match step:
             case Added(token_id):
-                yield f"This is an added token, matched whole as id {token_id}. The model never sees it."
+                yield f"This is an added token, matched whole as id {token_id} before the text is split."
             case bpe.WholePiece(found):
                 verdict = "is an entry, so no merge runs" if found else "is no entry, so merging starts"
                 yield f"`ignore_merges` is on, so the whole piece is looked up first. It {verdict}."
