@@ -8,7 +8,21 @@ import numpy as np
 Array = np.ndarray
 
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_BLOCK = 1 << 15
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def blocks(count: int) -> Iterator[slice]:
+    """For working through long columns. Small temporaries stay in the cache, and need no new pages of memory."""
+    return (slice(start, start + _BLOCK) for start in range(0, count, _BLOCK))
+
+
+def looked_up(table: Array, keys: Array) -> Array:
+    """`table.take(keys)`, which would first copy all the keys to eight bytes each."""
+    found = np.empty(len(keys), table.dtype)
+    for block in blocks(len(keys)):
+        found[block] = table.take(keys[block])
+    return found
 
 
 def bounds_of(lengths: Array) -> Array:
@@ -30,6 +44,11 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return places
 
 
+def rises(values: Array) -> bool:
+    """Whether none is less than the one before."""
+    return bool((values[1:] >= values[:-1]).all())
+
+
 def rank(positions: Array, position: int) -> int:
     """How many lie before a position, where those come first. The type is given so that none is converted."""
     return int(positions.searchsorted(positions.dtype.type(position)))
@@ -39,8 +58,10 @@ def coverage(starts: Array, ends: Array, size: int) -> Array:
     """Which of `size` positions lie in at least one of the ranges."""
     if not len(starts):
         return np.zeros(size, bool)
-    change = np.bincount(starts, minlength=size + 1) - np.bincount(ends, minlength=size + 1)
-    return np.cumsum(change[:size]) > 0
+    depth = np.zeros(max(size, starts.max(), ends.max()) + 1, np.int32)
+    np.add.at(depth, starts, np.int32(1))
+    np.subtract.at(depth, ends, np.int32(1))
+    return np.cumsum(depth, out=depth)[:size] > 0
 
 
 def run_bounds(values: Array, breaks: Array | None = None) -> Array:
@@ -52,26 +73,52 @@ def run_bounds(values: Array, breaks: Array | None = None) -> Array:
     return np.flatnonzero(is_bound)
 
 
-def alike(values: Array, starts: Array, lengths: Array, kinds: Array) -> Array:
-    """For each slice of `values`, the index of a slice of the same kind and content, which is its own answer.
+def distinct_slices(values: Array, bounds: Array, kinds: Array) -> tuple[Array, Array]:
+    """The indices of some of the slices between `bounds`, and for each slice which of those has its kind and content.
 
-    Most equal slices get the same answer, but long or unlucky ones may each get their own index.
+    Most equal slices share one, but long or unlucky ones may each stand for themselves.
     """
-    sizes, own = lengths * values.itemsize, np.arange(len(starts))
     data = np.concatenate((values.view(np.uint8), np.zeros(16, np.uint8)))
     # The eight bytes from each byte on, as one number.
     words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-    at = starts * values.itemsize
-    low = words[at] & _LOW_BYTES.take(sizes, mode="clip")
-    # The last byte is left for the size and the kind.
-    high = words[at + 8] & _LOW_BYTES[:-1].take(sizes - 8, mode="clip")
-    high |= (np.minimum(sizes, 16).astype(np.uint64) << 1 | kinds) << 56
-    bits = len(starts).bit_length() + 1
-    slots = ((low * _ODD >> 29 ^ low ^ high) * _ODD >> 64 - bits).view(np.int64)
-    table = np.empty(1 << bits, np.int32)
+    starts, ends = bounds[:-1], bounds[1:]
+
+    def among(some: slice | Array) -> tuple[Array, Array]:
+        at = starts[some] * values.itemsize
+        return _distinct_bytes(words, at, ends[some] * values.itemsize - at, kinds[some])
+
+    numbers, firsts, count = np.empty(len(starts), np.int32), [], 0
+    for block in blocks(len(starts)):
+        chosen, which = among(block)
+        numbers[block] = which + count
+        firsts.append(chosen + block.start)
+        count += len(chosen)
+    candidates = np.concatenate(firsts)
+    chosen, which = among(candidates)
+    return candidates.take(chosen), looked_up(which, numbers)
+
+
+def _distinct_bytes(words: Array, at: Array, sizes: Array, kinds: Array) -> tuple[Array, Array]:
+    own, is_wide = np.arange(len(at)), sizes.max() >= 8
+    # The last byte of the last word is left for the size and the kind.
+    tag = (np.minimum(sizes, 16) << 1 | kinds).view(np.uint64) << 56
+    keys = [words[at] & _LOW_BYTES.take(sizes, mode="clip")]
+    if is_wide:
+        keys.append(words[at + 8] & _LOW_BYTES[:-1].take(sizes - 8, mode="clip"))
+    keys[-1] |= tag
+    bits = len(at).bit_length() + 1
+    slots = ((keys[0] * _ODD >> 29 ^ keys[-1]) * _ODD >> 64 - bits).view(np.int64)
+    table = np.empty(1 << bits, np.int64)
     table[slots] = own
     others = table.take(slots)
-    return np.where((low.take(others) == low) & (high.take(others) == high) & (sizes < 16), others, own)
+    alone = sizes >= 16
+    for key in keys:
+        alone |= key.take(others) != key
+    np.copyto(others, own, where=alone)
+    chosen = np.flatnonzero(others == own)
+    places = np.empty(len(at), np.int32)
+    places[chosen] = np.arange(len(chosen))
+    return chosen, places.take(others)
 
 
 def slices(text: str, starts: Array, ends: Array) -> list[str]:

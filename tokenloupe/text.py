@@ -3,7 +3,7 @@
 import numpy as np
 import regex
 
-from tokenloupe.arrays import Array, bounds_of, lengths_of
+from tokenloupe.arrays import Array, blocks, bounds_of, lengths_of
 
 _GRAPHEME = regex.compile(r"\r|\X")
 _FLAG = regex.compile(r"\p{Regional_Indicator}{2}")
@@ -24,7 +24,10 @@ def from_code_points(codes: Array) -> str:
 
 def alphabet(codes: Array) -> Array:
     """The distinct code points, in order."""
-    return np.unique(codes) if len(codes) < 5000 else np.flatnonzero(np.bincount(codes))
+    present = np.zeros(int(codes.max(initial=0)) + 1, bool)
+    for block in blocks(len(codes)):
+        present[codes[block].astype(np.intp)] = True
+    return np.flatnonzero(present)
 
 
 def may_join(text: str) -> bool:

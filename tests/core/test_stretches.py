@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from unittest import mock
 from unittest.mock import patch
 
 import numpy as np
@@ -13,8 +14,9 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 from tests.builders import added, assert_equals_encoding, bpe, library, load, wordlevel
 from tests.core.same_traces import assert_same_trace
 from tests.strategies import BYTE_TOKENS, SHAPES, documents, long_texts, split, with_shape
+from tokenloupe import arrays
 from tokenloupe.analysis.corpus.counting import count_batch
-from tokenloupe.arrays import Strings, alike, bounds_of, lengths_of
+from tokenloupe.arrays import Strings, bounds_of, distinct_slices, lengths_of
 from tokenloupe.config.find import bundled
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
@@ -149,9 +151,10 @@ def test_chinese_without_punctuation_is_cut_too(name):
 
 
 @given(st.lists(st.tuples(st.text("a\0", min_size=1, max_size=18), st.booleans()), min_size=1), st.sampled_from("BHI"))
-def test_only_equal_slices_are_alike(items, width):
+def test_only_equal_slices_share_an_example(items, width):
     words, kinds = zip(*items, strict=True)
-    lengths = lengths_of(words)
-    others = alike(code_points("".join(words)).astype(width), bounds_of(lengths)[:-1], lengths, np.array(kinds))
-    assert [items[other] for other in others] == items
-    assert others[others].tolist() == others.tolist()
+    codes = code_points("".join(words)).astype(width)
+    with mock.patch.object(arrays, "_BLOCK", 7):
+        chosen, which = distinct_slices(codes, bounds_of(lengths_of(words)), np.array(kinds))
+    assert [items[index] for index in chosen[which]] == items
+    assert which[chosen].tolist() == list(range(len(chosen)))

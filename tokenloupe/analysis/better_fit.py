@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-import numpy as np
-
 from tokenloupe import workers
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.encode import encode
-from tokenloupe.pipeline.trace import TROUBLE, Fate, Trace
+from tokenloupe.pipeline.trace import Fate, Trace, in_trouble
 
 TextKind = Literal["prose", "other scripts"]
 
@@ -25,7 +23,7 @@ _MOSTLY = 0.75
 
 def has_much_trouble(trace: Trace) -> bool:
     fates = trace.fates[:_SAMPLE_CHARACTERS]
-    return bool(len(fates)) and np.isin(fates, TROUBLE).mean() > _MUCH_TROUBLE
+    return bool(len(fates)) and in_trouble(fates).mean() > _MUCH_TROUBLE
 
 
 def better_fit(source: Source, trace: Trace, specialists: Iterable[Source]) -> Source | None:
@@ -39,7 +37,7 @@ def better_fit(source: Source, trace: Trace, specialists: Iterable[Source]) -> S
     judged = len(sample) - _LONGEST_WORD * (len(trace.text) > len(sample))
     for other in specialists:
         fates = encode(other, sample.strip()).fates[:judged] if other is not source else None
-        if fates is not None and (fates == Fate.TOKEN).any() and not np.isin(fates, TROUBLE).any():
+        if fates is not None and (fates == Fate.TOKEN).any() and not in_trouble(fates).any():
             return other
     return None
 

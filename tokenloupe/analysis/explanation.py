@@ -12,7 +12,7 @@ from tokenloupe.pipeline.later_stages import stages_from_model
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.pieces import WHOLE
 from tokenloupe.pipeline.stages import Part, StageResult, pieces_at, stages_before_model
-from tokenloupe.pipeline.trace import TROUBLE, Trace
+from tokenloupe.pipeline.trace import Trace, in_trouble
 
 _SLACK = 14
 # So much text on either side is run too, so that what is shown is treated as it is in the whole.
@@ -74,7 +74,7 @@ def most_telling(trace: Trace, explanation: Explanation) -> int:
     """Where a piece starts that is in trouble, or else split the most."""
 
     def interest(piece: Part) -> tuple:
-        troubled = np.isin(trace.fates[piece.start : piece.end], TROUBLE).any()
+        troubled = in_trouble(trace.fates[piece.start : piece.end]).any()
         tokens = np.count_nonzero((trace.tokens.starts >= piece.start) & (trace.tokens.starts < piece.end))
         return piece.id is None, troubled, tokens, len(piece.text)
 

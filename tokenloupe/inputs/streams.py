@@ -33,7 +33,7 @@ ENCODINGS = {
 }
 HEAD_BYTES = 64 * 1024
 _HEAD_LINES = 4
-_LONGEST_HEAD = 16 * HEAD_BYTES
+_MOST_HEAD_BLOCKS = 16
 _BUFFER_BYTES = 1 << 20
 # UTF-32's little-endian mark starts with UTF-16's.
 _MARKS = {"\ufeff".encode(codec): codec for codec in ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")}
@@ -61,10 +61,11 @@ def compression_of(start: bytes) -> Compression | None:
 
 def read_head(stream: BinaryIO) -> bytes:
     """Enough to recognise a format by: a few lines, even where they are long."""
-    head = stream.read(HEAD_BYTES)
-    while head.count(b"\n") < _HEAD_LINES and len(head) < _LONGEST_HEAD and (more := stream.read(HEAD_BYTES)):
-        head += more
-    return head
+    blocks, lines = [], 0
+    while lines < _HEAD_LINES and len(blocks) < _MOST_HEAD_BLOCKS and (block := stream.read(HEAD_BYTES)):
+        blocks.append(block)
+        lines += block.count(b"\n") if b"\n" in block else 0
+    return b"".join(blocks)
 
 
 def unpacked(stream: BinaryIO, compression: Compression) -> BinaryIO:

@@ -60,7 +60,7 @@ def find_cuts(loaded: Loaded, neighbours: Neighbours, records: Array = _NO_RECOR
             kinds[1:] = proof.kinds()
         shifting = proof.shifting(records)
         ends = np.append(records[1:], size)
-        for record in np.unique(np.searchsorted(records, shifting, "right") - 1).tolist():
+        for record in set((np.searchsorted(records, shifting, "right") - 1).tolist()):
             kinds[records[record] : ends[record]] = NO_CUT
     kinds[records] = RECORD_START
     return Cuts(kinds, len(shifting) > 0)

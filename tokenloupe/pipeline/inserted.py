@@ -20,21 +20,25 @@ class Inserted:
 
 def collapse_padding(rows: Rows) -> Array:
     """The indices of all rows but the second and later of the padding."""
+    return np.flatnonzero(_is_shown(rows))
+
+
+def _is_shown(rows: Rows) -> Array:
     shown = rows.attention_mask != 0
     if not shown.all():
         shown[np.argmin(shown)] = True
-    return np.flatnonzero(shown)
+    return shown
 
 
 def find_inserted(trace: Trace) -> list[Inserted]:
     rows, tokens = trace.rows, trace.tokens
     if rows is None or rows.own.min(initial=0) >= 0:
         return []
-    shown = collapse_padding(rows)
-    own_rows = np.flatnonzero(rows.own >= 0)
+    is_own = rows.own >= 0
+    own_rows = np.flatnonzero(is_own)
     padding = int(np.count_nonzero(rows.attention_mask == 0))
     found = []
-    for row in shown[rows.own[shown] < 0].tolist():
+    for row in np.flatnonzero(_is_shown(rows) & ~is_own).tolist():
         before = int(np.searchsorted(own_rows, row))
         if not len(own_rows):
             position = 0
@@ -51,8 +55,10 @@ def truncation_points(trace: Trace) -> list[tuple[int, bool]]:
     """Each position at which kept tokens meet cut ones, and whether the cut ones come first."""
     if trace.rows is None:
         return []
-    kept = np.zeros(len(trace.tokens), bool)
-    kept[trace.rows.own[trace.rows.own >= 0]] = True
+    # An inserted token's -1 marks the spare last place.
+    kept = np.zeros(len(trace.tokens) + 1, bool)
+    kept[trace.rows.own] = True
+    kept = kept[:-1]
     if len(kept) and not kept.any():
         return [(0, False)]
     points = [

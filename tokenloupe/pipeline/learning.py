@@ -86,7 +86,7 @@ def _store(loaded: Loaded, memory: Memory, traced: Traced, bounds: Array, leads:
             memory.rewrites.put(first, sizes, places=places)
             strings["normalized"] = _strings(normalized.text, np.arange(len(normalized.text) + 1), rows, sizes)
             changed |= sizes > lengths
-        memory.facts.put(first, np.ones(count, np.int64), pieces=pieces, changed=changed, **strings)
+        memory.facts.put(first, np.ones(count, np.int64), pieces=pieces.astype(np.int32), changed=changed, **strings)
     memory.tokens.put(first, counts, **columns)
 
 

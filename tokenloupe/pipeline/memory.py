@@ -1,11 +1,11 @@
 """What a worker remembers of the stretches of text that a tokenizer has traced."""
 
 import weakref
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from tokenloupe.arrays import Array, bounds_of, ranges
+from tokenloupe.arrays import Array, blocks, bounds_of, looked_up
 
 LONGEST_KEPT = 48
 """In characters. A longer stretch seldom comes again, and would be more of someone's text than a word."""
@@ -28,17 +28,34 @@ class Lists:
         for name, values in columns.items():
             self._columns[name] = _put(self._columns.get(name, values[:0]), start, values)
 
-    def rows(self, stretches: Array) -> tuple[Array, Array]:
-        """Where these stretches' rows are, end to end, and how many each has."""
-        starts = self._bounds.take(stretches)
-        lengths = self._bounds[1:].take(stretches) - starts
-        return ranges(starts, lengths), lengths
+    def gather(self, stretches: Array, **shifts: Array) -> dict[str, Array]:
+        """These stretches' rows, end to end. A shift has a number for each, to add to the column of its name."""
+        starts, ends = self._bounds[:-1], self._bounds[1:]
+        total = sum(int((ends.take(some) - starts.take(some)).sum()) for some in _in_blocks(stretches))
+        gathered = {name: np.empty((total, *old.shape[1:]), old.dtype) for name, old in self._columns.items()}
+        at = 0
+        for block in blocks(len(stretches) if total else 0):
+            some = stretches[block].astype(np.intp)
+            rows, owners = _rows_and_owners(starts.take(some), ends.take(some))
+            for name, column in gathered.items():
+                part = column[at : at + len(rows)]
+                # With any other mode, the result goes through a buffer.
+                self._columns[name].take(rows, axis=0, out=part, mode="clip")
+                if name in shifts:
+                    shift = shifts[name][block].astype(part.dtype).take(owners)
+                    for values in np.atleast_2d(part.T):
+                        values += shift
+            at += len(rows)
+        return gathered
 
-    def take(self, name: str, rows: Array) -> Array:
-        return self._columns[name].take(rows, axis=0)
+    def take(self, name: str, stretches: Array) -> Array:
+        """Where each list has one row, as with the next two."""
+        return looked_up(self._columns[name], stretches)
+
+    def join(self, name: str, stretches: Array) -> str:
+        return "".join("".join(self._columns[name].take(some).tolist()) for some in _in_blocks(stretches))
 
     def drop_strings(self, first: int) -> None:
-        """Where each list has one row."""
         for column in self._columns.values():
             if column.dtype == object:
                 column[first:] = None
@@ -46,6 +63,20 @@ class Lists:
     @property
     def nbytes(self) -> int:
         return self._bounds.nbytes + sum(column.nbytes for column in self._columns.values())
+
+
+def _in_blocks(stretches: Array) -> Iterator[Array]:
+    return (stretches[block].astype(np.intp) for block in blocks(len(stretches)))
+
+
+def _rows_and_owners(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """Ranges end to end, and which range each number is from: [5, 0] to [7, 1] → [5, 6, 0] and [0, 0, 1]."""
+    lengths = ends - starts
+    if lengths.max() <= 1:
+        owners = np.flatnonzero(lengths != 0)
+        return starts.take(owners), owners
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return (ends - lengths.cumsum()).take(owners) + np.arange(len(owners)), owners
 
 
 def _put(column: Array, start: int, values: Array) -> Array:

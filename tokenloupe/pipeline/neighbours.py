@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 
-from tokenloupe.arrays import Array
-from tokenloupe.text import code_points, from_code_points
+from tokenloupe.arrays import Array, looked_up
+from tokenloupe.text import alphabet, code_points, from_code_points
 
 Question = Callable[[Array, Array], Array]
 """Gets the numbers of left and right characters in an alphabet, and answers for each pair."""
@@ -33,18 +32,14 @@ class Neighbours:
             self.numbers = np.frombuffer(text.encode(), np.uint8)
             return
         codes = code_points(text)
-        present = np.zeros(int(codes.max()) + 1, bool)
-        present[codes] = True
-        distinct = np.flatnonzero(present)
-        table = np.zeros(len(present), np.min_scalar_type(len(distinct)))
+        distinct = alphabet(codes)
+        table = np.zeros(distinct[-1] + 1, np.min_scalar_type(len(distinct)))
         table[distinct] = np.arange(len(distinct))
-        self.characters, self.numbers = from_code_points(distinct), table.take(codes)
+        self.characters, self.numbers = from_code_points(distinct), looked_up(table, codes)
 
     def present(self) -> str:
         """Those of `characters` that the text has."""
-        seen = np.zeros(len(self.characters), bool)
-        seen[self.numbers] = True
-        return "".join(compress(self.characters, seen.tolist()))
+        return "".join(self.characters[number] for number in alphabet(self.numbers).tolist())
 
     def ask(self, question: Question) -> Array:
         """The answer for each character but the first, together with the one before it."""
@@ -52,11 +47,11 @@ class Neighbours:
         if size * size > len(self.numbers):
             return question(self.numbers[:-1].astype(np.intp), self.numbers[1:].astype(np.intp))
         answers = question(*np.divmod(np.arange(size * size), size))
-        return answers.take(self._pairs) if answers.any() else np.zeros(len(self._pairs), answers.dtype)
+        return looked_up(answers, self._pairs) if answers.any() else np.zeros(len(self._pairs), answers.dtype)
 
     @cached_property
     def _pairs(self) -> Array:
-        pairs = self.numbers[:-1].astype(np.intp)
+        pairs = self.numbers[:-1].astype(np.min_scalar_type(len(self.characters) ** 2))
         pairs *= len(self.characters)
         pairs += self.numbers[1:]
         return pairs

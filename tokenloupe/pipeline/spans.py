@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tokenloupe.arrays import Array
+from tokenloupe.arrays import Array, blocks, looked_up, rank, rises
 from tokenloupe.pipeline.trace import NO_STEP, Fate, Trace
 
 
@@ -32,23 +32,36 @@ def find_spans(trace: Trace, continues: Array | None = None) -> Spans:
     """`continues` marks the inside of graphemes, which are kept whole unless their fates differ."""
     size, tokens = len(trace.text), trace.tokens
     cuts = np.zeros(size + 1, bool)
-    cuts[tokens.starts] = cuts[tokens.ends] = True
+    for block in blocks(len(tokens)):
+        cuts[tokens.starts[block].astype(np.intp)] = cuts[tokens.ends[block].astype(np.intp)] = True
     if continues is not None:
         cuts[:size] &= ~continues
-    cuts[1:size] |= (trace.fates[1:] != trace.fates[:-1]) | (trace.removed_by[1:] != trace.removed_by[:-1])
+    cuts[1:size] |= trace.fates[1:] != trace.fates[:-1]
+    cuts[1:size] |= trace.removed_by[1:] != trace.removed_by[:-1]
     cuts[[0, trace.second_start or 0, size]] = True
-    bounds = np.flatnonzero(cuts).astype(np.int32)
-    starts, ends = bounds[:-1], bounds[1:]
+    bounds = np.concatenate([np.flatnonzero(cuts[block]).astype(np.int32) + block.start for block in blocks(size + 1)])
+    starts = bounds[:-1]
 
-    order = np.argsort(tokens.starts, kind="stable")
-    fates = trace.fates[starts]
-    first = _count_up_to(np.maximum.accumulate(tokens.ends[order]), size)[starts]
-    counts = _count_up_to(tokens.starts, size)[ends - 1] - first
-    counts[fates >= Fate.LOST] = 0
-    rewritten = np.logical_or.reduceat(trace.rewritten_by != NO_STEP, starts)
+    order, token_starts, token_ends = np.arange(len(tokens), dtype=np.int32), tokens.starts, tokens.ends
+    if not (rises(token_starts) and rises(token_ends)):
+        order = np.argsort(token_starts, kind="stable")
+        token_starts, token_ends = token_starts[order], np.maximum.accumulate(token_ends[order])
+    fates = looked_up(trace.fates, starts)
+    first = _count_below(token_ends, starts, itself=True)
+    counts = _count_below(token_starts, bounds[1:], itself=False)
+    counts -= first
+    counts *= fates < Fate.LOST.value
+    rewritten = np.zeros(len(starts), bool)
+    rewritten[bounds.searchsorted(np.flatnonzero(trace.rewritten_by != NO_STEP).astype(np.int32), "right") - 1] = True
     return Spans(bounds, fates, rewritten, first, counts, order)
 
 
-def _count_up_to(positions: Array, size: int) -> Array:
-    """For each position of the text, how many of these are at or before it."""
-    return np.cumsum(np.bincount(positions, minlength=size + 1), dtype=np.int32)
+def _count_below(positions: Array, limits: Array, itself: bool) -> Array:
+    """How many positions lie before each limit, or at the limit `itself`. Both rise."""
+    counts = np.empty(len(limits), np.int32)
+    for block in blocks(len(limits)):
+        ends = limits[block] + itself
+        first, last = rank(positions, ends[0]), rank(positions, ends[-1])
+        running = np.bincount(positions[first:last] - (ends[0] - 1), minlength=ends[-1] - ends[0] + 1).cumsum()
+        counts[block] = running.take(ends - ends[0]) + first
+    return counts

@@ -6,7 +6,7 @@ from itertools import count, repeat
 
 import numpy as np
 
-from tokenloupe.arrays import Array, Strings, alike, bounds_of, slices
+from tokenloupe.arrays import Array, Strings, blocks, distinct_slices, looked_up, slices
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline import cuts
 from tokenloupe.pipeline.cuts import INSIDE_PIECE, NO_CUT, RECORD_START, find_cuts, needs_lead
@@ -35,19 +35,20 @@ def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[T
     editable = not (found.shifted or loaded.description.dropout)
     try:
         while np.any((kinds != NO_CUT) & (kinds != RECORD_START)) or len(texts) > 1:
-            starts = np.flatnonzero(kinds != NO_CUT)
+            bounds = np.flatnonzero(np.append(kinds != NO_CUT, True))
+            starts = bounds[:-1]
             start_kinds = kinds.take(starts)
             leads = (start_kinds != RECORD_START) & lead
-            numbers, traced = _numbered(loaded, memory, texts.joined, neighbours.numbers, starts, leads, found.shifted)
+            numbers, traced = _numbered(loaded, memory, texts.joined, neighbours.numbers, bounds, leads, found.shifted)
             inside = start_kinds == INSIDE_PIECE
             if traced is None or traced.regular or not (leads.any() or inside.any()):
                 error = traced.trace.error if traced else None
-                trace = replace(_gather(memory, texts.joined, starts, numbers), error=error)
                 if not in_full:
-                    return trace, None
-                trace, reported = _in_full(loaded, memory, trace, starts, numbers, inside)
+                    tokens = memory.tokens.gather(numbers, starts=starts, ends=starts)
+                    return replace(_gather(memory, texts.joined, starts, numbers, tokens), error=error), None
+                trace, reported = _gather_in_full(loaded, memory, texts.joined, starts, numbers, inside)
                 basis = Basis(None, traced is None or traced.regular, trace.fates, None if error else reported)
-                return replace(trace, basis=basis if editable else None), basis.reported
+                return replace(trace, error=error, basis=basis if editable else None), basis.reported
             kinds = _firm(kinds, lead)
     finally:
         memory.facts.drop_strings(len(memory.numbers))
@@ -82,75 +83,64 @@ def _thinned(kinds: Array) -> Array:
 
 
 def _numbered(
-    loaded: Loaded, memory: Memory, text: str, codes: Array, starts: Array, leads: Array, shifted: bool
+    loaded: Loaded, memory: Memory, text: str, codes: Array, bounds: Array, leads: Array, shifted: bool
 ) -> tuple[Array, Traced | None]:
     """Each stretch's number in the memory, and the trace of those that were new to it."""
-    lengths = np.diff(starts, append=len(text))
     draws = bool(loaded.description.dropout)
-    examples = np.arange(len(starts)) if draws else alike(codes, starts, lengths, leads)
-    chosen = np.flatnonzero(examples == np.arange(len(starts)))
-    keys: list[Hashable] = [
-        *(range(len(chosen)) if draws else slices(text, starts[chosen], (starts + lengths)[chosen]))
-    ]
+    chosen, which = (np.arange(len(leads)),) * 2 if draws else distinct_slices(codes, bounds, leads)
+    starts, ends, leads = bounds[chosen], bounds[chosen + 1], leads[chosen]
+    lengths = ends - starts
+    keys: list[Hashable] = [*(range(len(chosen)) if draws else slices(text, starts, ends))]
     if needs_lead(loaded):
-        for first in np.flatnonzero(~leads[chosen]).tolist():
+        for first in np.flatnonzero(~leads).tolist():
             keys[first] = (keys[first],)
-    found = np.fromiter(map(memory.numbers.get, keys, repeat(-1)), np.int64, len(keys))
+    found = np.fromiter(map(memory.numbers.get, keys, repeat(-1)), np.int32, len(keys))
 
     traced = None
     if len(missing := np.flatnonzero(found < 0)):
         # The long ones go last, where they are overwritten. Those that start alike are likely to fit end to end.
-        at = chosen[missing]
-        missing = missing[np.lexsort((codes[starts[at]], leads[at], lengths[at] > LONGEST_KEPT))]
+        missing = missing[np.lexsort((codes[starts[missing]], leads[missing], lengths[missing] > LONGEST_KEPT))]
         firsts: dict[Hashable, int] = {}
         same = np.fromiter(map(firsts.setdefault, map(keys.__getitem__, missing.tolist()), count()), np.int64)
         is_new = same == np.arange(len(same))
-        new, first = chosen[missing[is_new]], len(memory.numbers)
+        new, first = missing[is_new], len(memory.numbers)
         found[missing] = first + (np.cumsum(is_new) - 1)[same]
         traced = learn(loaded, memory, text, starts[new], lengths[new], leads[new], packed=not (draws or shifted))
         if traced.regular and not draws:
             kept = int(np.count_nonzero(lengths[new] <= LONGEST_KEPT))
             memory.numbers.update(zip(firsts, range(first, first + kept), strict=False))
-    numbers = np.empty(len(starts), np.int64)
-    numbers[chosen] = found
-    return numbers.take(examples), traced
+    return looked_up(found, which), traced
 
 
-def _gather(memory: Memory, text: str, starts: Array, numbers: Array) -> Trace:
-    starts = starts.astype(np.int32)
+def _gather(memory: Memory, text: str, starts: Array, numbers: Array, tokens: dict[str, Array]) -> Trace:
     fates = np.zeros(len(text), np.uint8)
     removed_by, rewritten_by = (np.full(len(text), NO_STEP, np.int16) for _ in range(2))
-    rows, counts = memory.characters.rows(numbers)
-    places = memory.characters.take("places", rows) + np.repeat(starts, counts)
-    for name, column in (("fates", fates), ("removed_by", removed_by), ("rewritten_by", rewritten_by)):
-        column[places] = memory.characters.take(name, rows)
-
-    rows, counts = memory.tokens.rows(numbers)
-    shifts = np.repeat(starts, counts)
-    ids, token_starts, ends = (memory.tokens.take(name, rows) for name in ("ids", "starts", "ends"))
-    return Trace(
-        text, fates, removed_by, rewritten_by, Tokens(ids, Strings.of([]), token_starts + shifts, ends + shifts)
-    )
+    for block in blocks(len(numbers)):
+        marked = memory.characters.gather(numbers[block], places=starts[block])
+        places = marked["places"].astype(np.intp)
+        for name, column in (("fates", fates), ("removed_by", removed_by), ("rewritten_by", rewritten_by)):
+            column[places] = marked[name]
+    own = Tokens(tokens["ids"], Strings.of([]), tokens["starts"], tokens["ends"])
+    return Trace(text, fates, removed_by, rewritten_by, own)
 
 
-def _in_full(
-    loaded: Loaded, memory: Memory, trace: Trace, starts: Array, numbers: Array, inside: Array
+def _gather_in_full(
+    loaded: Loaded, memory: Memory, text: str, starts: Array, numbers: Array, inside: Array
 ) -> tuple[Trace, Reported]:
-    starts = starts.astype(np.int32)
-    rows, counts = memory.tokens.rows(numbers)
-    offsets = memory.tokens.take("offsets", rows) + np.repeat(starts, counts)[:, None]
     # After a cut inside a piece, that piece goes on.
     pieces = memory.facts.take("pieces", numbers)
-    before = (np.cumsum(pieces - inside) - pieces).astype(np.int32)
-    word_ids = memory.tokens.take("words", rows) + np.repeat(before, counts)
-    spelled = "".join(memory.facts.take("spelled", numbers).tolist())
-    spellings = Strings(spelled, bounds_of(memory.tokens.take("widths", rows)).astype(np.int32))
+    before = pieces - inside
+    np.cumsum(before, out=before)
+    before -= pieces
+    tokens = memory.tokens.gather(numbers, starts=starts, ends=starts, offsets=starts, words=before)
+    trace = _gather(memory, text, starts, numbers, tokens)
+    bounds = np.zeros(len(trace.tokens) + 1, np.int32)
+    np.cumsum(tokens["widths"], out=bounds[1:])
+    spellings = Strings(memory.facts.join("spelled", numbers), bounds)
 
     rewrites = None
     if loaded.description.stage("normalizer") and memory.facts.take("changed", numbers).any():
-        rows, counts = memory.rewrites.rows(numbers)
-        origins = memory.rewrites.take("places", rows)
-        origins += np.repeat(starts, counts)
-        rewrites = Rewrites("".join(memory.facts.take("normalized", numbers).tolist()), origins)
+        origins = memory.rewrites.gather(numbers, places=starts)["places"]
+        rewrites = Rewrites(memory.facts.join("normalized", numbers), origins)
     trace = replace(trace, tokens=replace(trace.tokens, spellings=spellings), rewrites=rewrites)
-    return trace, Reported(offsets, word_ids)
+    return trace, Reported(tokens["offsets"], tokens["words"])

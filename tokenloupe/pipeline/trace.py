@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tokenloupe.arrays import Array, Strings, run_bounds
+from tokenloupe.arrays import Array, Strings, looked_up, run_bounds
 
 NO_STEP = -1
 
@@ -29,6 +29,11 @@ class Fate(IntEnum):
 
 TROUBLE = (Fate.UNKNOWN, Fate.LOST, Fate.FAILED)
 """The fates that nobody intends."""
+_IS_TROUBLE = np.array([fate in TROUBLE for fate in Fate])
+
+
+def in_trouble(fates: Array) -> Array:
+    return looked_up(_IS_TROUBLE, fates)
 
 
 @dataclass(frozen=True)

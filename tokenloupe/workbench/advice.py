@@ -1,6 +1,5 @@
 """What to offer when a text and its tokenizer do not fit: another tokenizer, or a preparation step."""
 
-import numpy as np
 from markupsafe import Markup
 
 from tokenloupe import workers
@@ -10,7 +9,7 @@ from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
 from tokenloupe.config.well_known import well_known
 from tokenloupe.inputs.preparation import is_wrapped_sequence
-from tokenloupe.pipeline.trace import TROUBLE, Trace
+from tokenloupe.pipeline.trace import Trace, in_trouble
 from tokenloupe.render.controls import act, button, styled_button
 from tokenloupe.render.markup import h, notice
 from tokenloupe.workbench.controls.picker import short_name
@@ -23,7 +22,7 @@ _DESCRIPTIONS = {"prose": "This looks like ordinary text", "other scripts": "Thi
 
 def helpful_steps(source: Source, trace: Trace) -> tuple[list[Suggestion], str]:
     """With a remark on what they were measured on, if that is not all of the text."""
-    troubled, is_wrapped = np.isin(trace.fates, TROUBLE), is_wrapped_sequence(trace.text)
+    troubled, is_wrapped = in_trouble(trace.fates), is_wrapped_sequence(trace.text)
     # A text on which the library hangs must not be tried again and again.
     if not ((troubled.any() and not trace.gave_up) or is_wrapped):
         return [], ""

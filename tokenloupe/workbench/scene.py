@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from tokenloupe.arrays import Array
+from tokenloupe.arrays import Array, looked_up
 from tokenloupe.config.description import Description
 from tokenloupe.pipeline.inserted import find_inserted, truncation_points
 from tokenloupe.pipeline.spans import Spans, find_spans
 from tokenloupe.pipeline.spelling import readable
-from tokenloupe.pipeline.trace import TROUBLE, Fate, Trace
+from tokenloupe.pipeline.trace import Fate, Trace, in_trouble
 from tokenloupe.text import alphabet, code_points, continues_grapheme, shorten, stand_in, visible
 
 Track = dict[str, Any]
@@ -56,7 +56,7 @@ class Canvas:
             "flags": spans.fates | spans.rewritten.astype(np.uint8) * _REWRITTEN_FLAG,
             "first": spans.first,
             "counts": spans.counts,
-            "ids": trace.tokens.ids[spans.order],
+            "ids": looked_up(trace.tokens.ids, spans.order),
         }
 
     def rewritten_tokens(self, description: Description, trace: Trace) -> dict[int, str]:
@@ -98,5 +98,5 @@ def _cut(position: int) -> dict[str, Any]:
 
 
 def problem_stops(spans: Spans) -> tuple[Array, Array]:
-    problems = np.flatnonzero(np.isin(spans.fates, TROUBLE))
+    problems = np.flatnonzero(in_trouble(spans.fates))
     return spans.bounds[problems], spans.bounds[problems + 1]
