@@ -9,6 +9,7 @@ from typing import Any
 
 from tokenizers import Tokenizer, models
 
+from tokenloupe import workers
 from tokenloupe.config.declared import read_object, side, special_tokens_in, stated_length, templates_in
 from tokenloupe.config.load_errors import UnsupportedClass
 from tokenloupe.config.model_facts import ModelFacts
@@ -45,8 +46,11 @@ def load_arguments(files: Mapping[str, bytes]) -> dict[str, str]:
     return {"tokenizer_type": "bert"} if is_bert and not is_named else {}
 
 
-def build(files: Mapping[str, bytes], declared: ModelFacts, texts: list[str], scratch: str, folder: str) -> Built:
-    """`folder` is the copy's path inside the empty `scratch`. transformers treats a few Hub names specially."""
+def build(files: Mapping[str, bytes], declared: ModelFacts, texts: list[str], scratch: str, folder: str) -> None:
+    """Reports a `Built`, so that its loading need not wait for transformers' own copy to be freed.
+
+    `folder` is the copy's path inside the empty `scratch`. transformers treats a few Hub names specially.
+    """
     from unittest import mock
 
     try:
@@ -68,7 +72,7 @@ def build(files: Mapping[str, bytes], declared: ModelFacts, texts: list[str], sc
         # Only now, because a call may change the backend.
         texts = list(dict.fromkeys([*texts, *probe_texts(original.all_special_tokens)]))
         results = {text: _result(original, text) for text in texts}
-        return Built(data, facts_of(original, declared), runtime_of(original, backend), tuple(notes), results)
+        workers.report(Built(data, facts_of(original, declared), runtime_of(original, backend), tuple(notes), results))
     except (Refusal, MemoryError):
         raise
     except BaseException as error:

@@ -52,6 +52,11 @@ def results_of(loaded: Loaded, texts: list[str]) -> list[Result | None]:
     return [None if loaded.description.dropout else _result(loaded, text) for text in texts]
 
 
+def results_of_file(data: bytes, texts: list[str]) -> list[Result | None]:
+    """Of a file that the worker need not keep."""
+    return results_of(Loaded(data), texts)
+
+
 def _result(loaded: Loaded, text: str) -> Result | None:
     try:
         rows = trace_text(loaded, text).rows

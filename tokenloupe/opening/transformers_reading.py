@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from tokenloupe import workers
@@ -11,7 +11,7 @@ from tokenloupe.config.hub_names import parse_hub_name
 from tokenloupe.config.source import Disagreement, Source
 from tokenloupe.errors import Refusal
 from tokenloupe.opening.auto_tokenizer import Built, build
-from tokenloupe.opening.probes import Result, listed_ids, probe_texts, results_of
+from tokenloupe.opening.probes import Result, listed_ids, probe_texts, results_of, results_of_file
 from tokenloupe.text import named, quoted
 from tokenloupe.workers import Cancel
 
@@ -20,13 +20,21 @@ def as_transformers_loads(folder: Source, declared: Declared, cancel: Cancel | N
     """`folder.data` is the folder's tokenizer.json, or empty. Raises a `Refusal` with transformers' reason."""
     texts = probe_texts(declared.tokens)
     on_hub = parse_hub_name(folder.location) if folder.origin == "hub" else None
+    path = on_hub.repository if on_hub else "model"
+    loads: list[Future[tuple[Built, Source, list[Result | None]]]] = []
+
+    def load(built: Built) -> tuple[Built, Source, list[Result | None]]:
+        source = replace(folder, data=built.data, reading="transformers", facts=built.facts, runtime=built.runtime)
+        return built, source, workers.run(results_of, source, list(built.results), cancel=cancel)
+
     # Made here, so that it is removed even if the worker is killed.
     with tempfile.TemporaryDirectory(prefix="tokenloupe-") as scratch, ThreadPoolExecutor(1) as beside:
-        from_file = beside.submit(_results_of_file, folder, texts, cancel)
-        path = on_hub.repository if on_hub else "model"
-        built = workers.run_transformers(build, dict(folder.files), declared.facts, texts, scratch, path, cancel=cancel)
-        source = replace(folder, data=built.data, reading="transformers", facts=built.facts, runtime=built.runtime)
-        shown = workers.run(results_of, source, list(built.results), cancel=cancel)
+        from_file = beside.submit(_results_of_file, folder.data, texts, cancel)
+        arguments = dict(folder.files), declared.facts, texts, scratch, path
+        workers.run_transformers(
+            build, *arguments, cancel=cancel, on_progress=lambda built: loads.append(beside.submit(load, built))
+        )
+    built, source, shown = loads[0].result()
     disagreements = (
         Disagreement(text, file.ids, theirs.ids)
         for text, file in zip(texts, from_file.result(), strict=False)
@@ -47,9 +55,9 @@ def with_disagreement(source: Source, found: Disagreement | None) -> Source:
     return replace(source, disagreement=found, notes=(*source.notes, note))
 
 
-def _results_of_file(folder: Source, texts: list[str], cancel: Cancel | None) -> list[Result | None]:
+def _results_of_file(data: bytes, texts: list[str], cancel: Cancel | None) -> list[Result | None]:
     try:
-        return workers.run(results_of, Source(folder.name, folder.data), texts, cancel=cancel) if folder.data else []
+        return workers.run_plain(results_of_file, data, texts, cancel=cancel) if data else []
     except Refusal:
         return []
 

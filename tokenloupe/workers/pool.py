@@ -278,9 +278,11 @@ def run_plain(
     return pool.call(function, None, arguments, cancel, on_progress)
 
 
-def run_transformers(function: Callable[..., R], *arguments: Any, cancel: Cancel | None = None) -> R:
+def run_transformers(
+    function: Callable[..., R], *arguments: Any, cancel: Cancel | None = None, on_progress: Progress | None = None
+) -> R:
     """As `run_plain`, in a worker that has imported transformers if one is free."""
-    return pool.call(function, None, arguments, cancel, needs_transformers=True)
+    return pool.call(function, None, arguments, cancel, on_progress, needs_transformers=True)
 
 
 def run_apart(
