@@ -14,7 +14,8 @@ def open_page(browser: Browser, url: str, **query: str | list[str]) -> Page:
     page.set_default_timeout(120_000)
     page.add_init_script(path=Path(__file__).with_name("stopwatch.js"))
     page.goto(f"{url}?{urlencode(query, doseq=True)}")
-    page.wait_for_selector(_COMPLETE)
+    # Waiting for a selector looks only twice a second after a while. This looks on every frame.
+    page.wait_for_function("selector => document.querySelector(selector)", arg=_COMPLETE)
     return page
 
 

@@ -47,7 +47,7 @@ def running(command, port, base_path="", **options):
             deadline = time.monotonic() + 90
             while not _answers(url):
                 assert process.poll() is None and time.monotonic() < deadline, Path(log.name).read_text()
-                time.sleep(0.05)
+                time.sleep(0.02)
             yield Server(url, process, Path(log.name))
         finally:
             process.terminate()
