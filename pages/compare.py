@@ -1,5 +1,3 @@
-from tokenloupe.ui.pages import compare
-from tokenloupe.ui.shell import draw_page, draw_workbench
+from tokenloupe.ui.shell import draw_workbench
 
 draw_workbench()
-draw_page("compare", compare.draw)

@@ -9,7 +9,7 @@ def test_opens_on_all_four_and_a_failure_hides_no_other_track(visit):
     assert [track.get_attribute("data-track") for track in page.locator("[data-track]").all()] == list(bundled())
     assert [span[1] for span in spans(page, "otsl")] == ["failed", "token"]
     assert len(spans(page, "protein")) == 21
-    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(page.locator(".tl-chart")).to_have_count(2)
     expect(page.get_by_role("row").filter(has_text="nucleotide")).to_contain_text("1.00")
 
 

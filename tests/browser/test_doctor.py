@@ -55,7 +55,7 @@ def test_vocabulary_is_searched_exported_and_asked(visit):
     assert (entry["id"], entry["token"], entry["reach"]) == (26, "NT", "reachable")
     page.get_by_label("Why is this string").fill("N-T")
     expect(page.get_by_text("no token crosses such a split")).to_contain_text("Pre-tokenizer: Split")
-    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(page.locator(".tl-chart")).to_have_count(2)
 
 
 def test_an_upload_on_diff_becomes_its_second_side_and_can_be_swapped(visit):

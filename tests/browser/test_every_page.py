@@ -13,10 +13,10 @@ from tests.browser.driving import downloaded, go_to, paste, press, settled, shar
 # For each page, something that shows only once it is fully drawn.
 PAGES = {
     "Explore": ".tl-line[data-row]",
-    "Compare": ".js-plotly-plot",
+    "Compare": ".tl-chart",
     "Explain": ".tl-narration",
     "Learn": ".tl-line[data-row]",
-    "Vocabulary": ".js-plotly-plot",
+    "Vocabulary": ".tl-chart",
     "Doctor": ".tl-finding",
     "Diff": ".tl-notice",
     "Build": ".tl-overview",

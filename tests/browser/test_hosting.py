@@ -84,7 +84,7 @@ def load_from_hub(page, hub_id):
 def use_the_app(arrive, root):
     """From a cold link to a page other than the first, through uploads, page changes and reloads."""
     page = settled(arrive(f"{root}/compare?tokenizer=protein&tokenizer=nucleotide#text=GATTACA"), 7)
-    expect(page.locator(".js-plotly-plot").first).to_be_visible()
+    expect(page.locator(".tl-chart").first).to_be_visible()
     go_to(page, "Explore")
     upload(page, ("mine.json", TOKENIZER))
     # More than nginx lets through unless it is told to.

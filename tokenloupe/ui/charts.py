@@ -9,15 +9,10 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from tokenloupe.pipeline.trace import Fate
 from tokenloupe.render.markup import chart_label
-from tokenloupe.text import percent
 
-_BAR_COLOUR = "#56a5dc"
 _LIMIT_LOOK = {"color": "#8a8f98", "dash": "dot", "width": 2}
-_CHARACTERS_ACROSS = 42
 _LABEL_CHARACTERS = 40
-_ROW_PIXELS = 20
 _CURVE_POINTS = 1000
 _WIDE_SPREAD = 100
 _DASHES = ("solid", "dash", "dashdot", "longdash", "dot")
@@ -30,22 +25,22 @@ _LINE_LOOKS = (
     ("#56b4e9", "cross"),
     ("#d55e00", "star"),
 )
-_FATE_LOOKS = {
-    Fate.TOKEN: ("#56a5dc", ""),
-    Fate.UNKNOWN: ("#e69f00", "/"),
-    Fate.TRUNCATED: ("#7d8fa6", "|"),
-    Fate.LOST: ("#a04ca0", "."),
-    Fate.FAILED: ("#c0182a", "x"),
-    Fate.REMOVED: ("#b9c0ca", "-"),
-}
 
 
 def show(key: str, title: str, traces: list[dict[str, Any]], height: int = 300, **layout: Any) -> None:
     chart_title = "<br>".join(map(chart_label, wrap(title, _LABEL_CHARACTERS)))
+    # Plotly centres further lines on the first, which would cut it off.
+    more_lines = chart_title.count("<br>")
     frame = {
-        "title": {"text": chart_title, "font": {"size": 15}, "y": 1, "yanchor": "top", "pad": {"t": 8}},
+        "title": {
+            "text": chart_title,
+            "font": {"size": 15},
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 8 + 12 * more_lines},
+        },
         "height": height,
-        "margin": {"l": 8, "r": 8, "t": 40 + 18 * chart_title.count("<br>"), "b": 8},
+        "margin": {"l": 8, "r": 8, "t": 40 + 18 * more_lines, "b": 8},
         "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "traceorder": "normal"},
     }
     # Validation takes ten times as long as everything else here.
@@ -61,75 +56,6 @@ def category_axis(names: list[str], **settings: Any) -> dict[str, Any]:
         | {"showgrid": False, "zeroline": False, "fixedrange": True, "tickangle": 0, "automargin": True}
         | settings
     )
-
-
-def _count_axis(counts: Sequence[float]) -> dict[str, Any]:
-    """Plotly would put ticks at fractions of a small count."""
-    return {"fixedrange": True, "tickangle": 0, "dtick": 1 if max(counts, default=0) <= 5 else None}
-
-
-def fates_chart(key: str, counts: dict[str, dict[Fate, int]]) -> None:
-    totals = [sum(fates.values()) for fates in counts.values()]
-    bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": fate.label,
-            "y": list(range(len(counts))),
-            "x": [fates[fate] / (total or 1) for fates, total in zip(counts.values(), totals, strict=True)],
-            "hovertext": [
-                f"{fates[fate]:,} {fate.label} ({percent(fates[fate], total)})"
-                for fates, total in zip(counts.values(), totals, strict=True)
-            ],
-            "hoverinfo": "text",
-            "marker": {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay", "solidity": 0.2}},
-        }
-        for fate, (colour, pattern) in _FATE_LOOKS.items()
-        if any(fates[fate] for fates in counts.values())
-    ]
-    show(
-        key,
-        "What became of the characters",
-        bars,
-        height=130 + 42 * len(counts),
-        barmode="stack",
-        showlegend=True,
-        xaxis={"tickformat": ".0%", "range": [0, 1], "fixedrange": True, "tickangle": 0},
-        yaxis=category_axis(list(counts), autorange="reversed"),
-    )
-
-
-def agreement_chart(key: str, names: list[str], shares: list[list[float | None]]) -> None:
-    heatmap = {
-        "type": "heatmap",
-        "z": shares,
-        "text": [["–" if share is None else percent(share, 1) for share in row] for row in shares],
-        "texttemplate": "%{text}",
-        "hoverinfo": "skip",
-        "colorscale": [[0, "#c4d3e0"], [1, "#56a5dc"]],
-        "textfont": {"color": "#10151c", "size": 14},
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 3,
-        "ygap": 3,
-        "showscale": False,
-    }
-    # Numbers stand for the names along the foot, where names would not fit without being rotated.
-    numbers = [str(number) for number in range(1, len(names) + 1)]
-    numbered = [f"{number}  {name}" for number, name in zip(numbers, names, strict=True)]
-    axes: dict[str, Any] = {"xaxis": category_axis(numbers), "yaxis": category_axis(numbered, autorange="reversed")}
-    show(key, "Token boundaries that two tokenizers share", [heatmap], height=130 + 42 * len(names), **axes)
-
-
-def bar_chart(key: str, title: str, names: list[str], counts: list[int]) -> None:
-    """The bars lie on their side unless all names fit under them, since a label is never rotated or left out."""
-    hover = [f"{chart_label(name)}: {count:,}" for name, count in zip(names, counts, strict=True)]
-    bars = {"type": "bar", "hovertext": hover, "hoverinfo": "text", "marker": {"color": _BAR_COLOUR}}
-    if len(names) * (max(map(len, names), default=0) + 1) <= _CHARACTERS_ACROSS:
-        show(key, title, [bars | {"y": counts}], 240, xaxis=category_axis(names), yaxis=_count_axis(counts))
-    else:
-        axes: dict[str, Any] = {"xaxis": _count_axis(counts), "yaxis": category_axis(names, autorange="reversed")}
-        show(key, title, [bars | {"x": counts, "orientation": "h"}], 90 + _ROW_PIXELS * len(names), **axes)
 
 
 def grouped_bars(key: str, title: str, names: list[str], series: Mapping[str, Sequence[float | None]]) -> None:

@@ -7,8 +7,8 @@ import streamlit as st
 
 from tokenloupe.render.markup import h
 from tokenloupe.ui.host.components import component
+from tokenloupe.workbench.bundle import STATIC, styles
 from tokenloupe.workbench.controls.own_dialog import own_dialog
-from tokenloupe.workbench.routes import STATIC
 from tokenloupe.workspace.cache import cache as workspaces
 from tokenloupe.workspace.files import FileMissing
 from tokenloupe.workspace.links import LINK_NAMES
@@ -20,16 +20,11 @@ _DRAWN_BY_COMPONENT = ("explore", "compare", "explain")
 """These pages need no rerun when the workspace changes."""
 
 
-@cache
-def stylesheet() -> str:
-    return "\n".join(path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("*.css")))
-
-
 def apply_look(title: str) -> None:
     icon = (STATIC / "icon.svg").read_text(encoding="utf-8")
     st.set_page_config(page_title=f"{title} · Tokenloupe", page_icon=icon, layout="wide")
     st.logo((STATIC / "logo.svg").read_text(encoding="utf-8"), size="large")
-    st.html(f"<style>{stylesheet()}</style>")
+    st.html(f"<style>{styles()}</style>")
 
 
 def current_tab() -> Tab | None:

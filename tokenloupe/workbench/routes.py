@@ -4,26 +4,25 @@ An action or a keystroke is one request here. All but `open` carry the tab's sec
 page can send.
 """
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
-from starlette.concurrency import run_in_threadpool
+from starlette.concurrency import iterate_in_threadpool, run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import BaseRoute, Route
 
 from tokenloupe import limits, workers
 from tokenloupe.config.packing import as_download
 from tokenloupe.errors import Refusal
 from tokenloupe.render.markup import notice, prose
+from tokenloupe.workbench import bundle
 from tokenloupe.workbench.answers import Message, SyncRequest, answer, note_browsers_copy, with_whole_edits
 from tokenloupe.workbench.examining import Candidate, examine
-from tokenloupe.workbench.frames import frame
+from tokenloupe.workbench.frames import frame, in_chunks
 from tokenloupe.workbench.views import current_view
 from tokenloupe.workbench.views.base import Takeaway, View
 from tokenloupe.workspace.cache import CacheFull, cache
@@ -35,8 +34,7 @@ from tokenloupe.workspace.tab import Tab
 
 T = TypeVar("T")
 
-STATIC = Path(__file__).with_name("static")
-
+_EXPORTED_STYLES = ("base", "colours", "conversation", "explain", "tracks")
 _TAB_HEADER = "X-Tokenloupe-Tab"
 # JSON spends up to six bytes on a character, and a tab can hold more than one text.
 _LARGEST_JSON = 16 * limits.SCREEN_CHARACTERS
@@ -64,19 +62,17 @@ def routes(prefix: str, is_owner: Callable[[Request], bool]) -> list[BaseRoute]:
     return [
         Route(f"{prefix}/open", _open, methods=["POST"]),
         *map(of_tab, (_sync, _panels, _save, _pulse, _upload, _file, _download, _examine, _leave, _forget)),
-        Mount(f"{prefix}/static", _Static(directory=STATIC)),
+        _fixed(f"{prefix}/app.js", "text/javascript", lambda: bundle.script("streamlit")),
+        _fixed(f"{prefix}/export.css", "text/css", lambda: bundle.styles(*_EXPORTED_STYLES)),
     ]
 
 
-class _Static(StaticFiles):
-    async def get_response(self, path: str, scope: dict) -> Response:  # type: ignore[override]
-        response = await super().get_response(path, scope)
-        # Otherwise a browser could mix one release's modules with another's.
-        response.headers["Cache-Control"] = "no-cache"
-        if path.endswith(".js"):
-            # Windows' registry may call JavaScript plain text, and browsers then refuse the module.
-            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
-        return response
+def _fixed(path: str, media_type: str, make: Callable[[], str]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        # A browser's copy could be from another release.
+        return Response(make(), media_type=media_type, headers={"Cache-Control": "no-cache"})
+
+    return Route(path, endpoint)
 
 
 @dataclass(frozen=True)
@@ -241,4 +237,9 @@ def _bytes(data: bytes) -> Response:
 
 
 def _stream(messages: Iterator[Message]) -> Response:
-    return StreamingResponse(map(frame, messages), media_type="application/octet-stream", headers=_HEADERS)
+    async def chunks() -> AsyncIterator[bytes]:
+        async for parts in iterate_in_threadpool(map(frame, messages)):
+            for chunk in in_chunks(parts):
+                yield chunk
+
+    return StreamingResponse(chunks(), media_type="application/octet-stream", headers=_HEADERS)

@@ -46,6 +46,9 @@ def neighbour_hues(ids: Iterable[int]) -> Iterator[int]:
         yield hue
 
 
+def fate_look(fate: Fate) -> str:
+    return "hue0" if fate == Fate.TOKEN else fate.label
+
+
 def fate_chip(fate: Fate) -> Markup:
-    look = "hue0" if fate == Fate.TOKEN else fate.label
-    return h(f"span.chip.fate.{look}", fate.label, title=FATE_MEANINGS[fate].capitalize())
+    return h(f"span.chip.fate.{fate_look(fate)}", fate.label, title=FATE_MEANINGS[fate].capitalize())

@@ -15,4 +15,4 @@ def folded(draw: Callable[[int], Markup], size: int, things: str, at_first: int,
         return h("div", draw(at_first), h("p.muted", f"These are the first {at_first:,} of {size:,} {things}."))
     which = f"all {size:,}" if size <= at_most else f"the first {at_most:,} of {size:,}"
     rest = h("details", h("summary.muted", f"Show {which} {things}"), draw(min(size, at_most)))
-    return h("div.folded", draw(at_first), rest)
+    return h("div.folded", h("div.opening", draw(at_first)), rest)

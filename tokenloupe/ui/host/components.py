@@ -8,9 +8,8 @@ import streamlit as st
 # A proxy may strip a prefix, so the path is relative to where the page was loaded from, as Streamlit's own files are.
 _LOADER = """export default (component) => {
   const loadedFrom = performance.getEntriesByType("navigation")[0].name;
-  const loaded = globalThis.tokenloupe;
-  if (loaded) return loaded.%(name)s(component);
-  return import(new URL("tokenloupe/static/streamlit.js", loadedFrom)).then((module) => module.%(name)s(component));
+  const run = () => globalThis.tokenloupe.%(name)s(component);
+  return globalThis.tokenloupe ? run() : import(new URL("tokenloupe/app.js", loadedFrom)).then(run);
 };"""
 
 

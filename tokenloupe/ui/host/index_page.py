@@ -11,7 +11,6 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Route
 from streamlit.file_util import get_static_dir
 
-from tokenloupe.workbench.routes import STATIC
 from tokenloupe.workspace.state import Page
 
 _STREAMLIT = Path(get_static_dir())
@@ -32,11 +31,8 @@ def index_page() -> str:
     page = (_STREAMLIT / "index.html").read_text(encoding="utf-8")
     scripts = _STREAMLIT / "static" / "js"
     chunks = [file for element in _ON_EVERY_PAGE for file in scripts.glob(f"{element}.*.js")]
-    links = [
-        f'<link rel="modulepreload" href="./{folder}/{name}">'
-        for folder, modules in (("static/js", chunks), ("tokenloupe/static", [STATIC / "streamlit.js"]))
-        for name in _with_imports(modules, page)
-    ]
+    paths = ["tokenloupe/app.js", *(f"static/js/{name}" for name in _with_imports(chunks, page))]
+    links = [f'<link rel="modulepreload" href="./{path}">' for path in paths]
     return page.replace("</head>", "\n".join([*links, "</head>"]), 1)
 
 

@@ -15,6 +15,7 @@ import streamlit as st
 
 from tokenloupe import workers
 from tokenloupe.ui.host.access import OWNER_KEY, listens_on_loopback
+from tokenloupe.ui.host.warm_up import warm_up
 from tokenloupe.workspace.cache import cache
 
 _SWEEP_SECONDS = 2
@@ -37,6 +38,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         _greet_owner()
     # What is loaded by now stays, so collections need not look at it.
     gc.freeze()
+    threading.Thread(target=warm_up, daemon=True).start()
     sweeping = asyncio.create_task(_sweep())
     try:
         yield

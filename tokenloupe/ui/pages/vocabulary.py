@@ -16,10 +16,10 @@ from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.options import describe_padding, describe_truncation
 from tokenloupe.render.controls import act, button, text_field
 from tokenloupe.render.markup import h, join, notice, prose
+from tokenloupe.render.panels.bars import count_bars, side_by_side
 from tokenloupe.render.panels.inspector import facts
 from tokenloupe.replay.checked import without_dropout
 from tokenloupe.text import counted
-from tokenloupe.ui import charts
 from tokenloupe.ui.jobs import result_of
 from tokenloupe.ui.pages.vocabulary_entries import FILTERED_COLUMNS, entries
 from tokenloupe.ui.widgets import error_notice, loadable_names, show, show_controls
@@ -65,13 +65,8 @@ def draw(state: PageState) -> None:
         return
     show_controls("entries", entries(state, overview.table, overview.counts))
     pending = st.container()
-    left, right = st.columns(2, gap="large")
-    for column, key, title, counts in (
-        (left, "token-lengths", "Entries by length in characters", overview.by_length),
-        (right, "token-scripts", "Entries by script", overview.by_script),
-    ):
-        with column:
-            charts.bar_chart(key, title, list(counts), list(counts.values()))
+    lengths = count_bars("Entries by length in characters", overview.by_length)
+    show(side_by_side(lengths, count_bars("Entries by script", overview.by_script)))
     show(h("h3", "The pipeline"), _pipeline(description))
     if "reach" not in overview.table:
         with pending:

@@ -3,7 +3,6 @@
 import { element } from "./dom.js";
 import { paintRow, rowHeight } from "./paint.js";
 
-const STYLESHEETS = ["base", "colours", "conversation", "explain", "tracks"];
 const MOST_ROWS = { html: 500, png: 30 };
 const MARGIN = 16;
 const PIXEL_RATIO = 2;
@@ -11,6 +10,7 @@ const PIXEL_RATIO = 2;
 /** Starts at the first visible row if the text is too long to save whole. */
 export async function exportImage(tracks, format) {
   const { scene, layout, host } = tracks;
+  layout.reach(Infinity);
   const count = Math.min(layout.rows.length, MOST_ROWS[format]);
   const first = Math.min(Math.min(...tracks.scroller.rows.keys()), layout.rows.length - count);
   const bounds = [...layout.rows, scene.codes.length + 1].slice(first, first + count + 1);
@@ -34,10 +34,8 @@ export async function exportImage(tracks, format) {
         ),
       ]
     : [];
-  const styles = await Promise.all(
-    STYLESHEETS.map(async (name) => (await fetch(new URL(`${name}.css`, import.meta.url))).text()),
-  );
-  const root = element("div", "tl-root", element("style", "", styles.join("\n")), sheet, ...caption);
+  const styles = await (await fetch(new URL("export.css", import.meta.url))).text();
+  const root = element("div", "tl-root", element("style", "", styles), sheet, ...caption);
   const palette = host.closest(".tl-field-colours")?.querySelector('[data-panel="palette"] style');
   if (palette) {
     root.classList.add("tl-field-colours");

@@ -2,9 +2,9 @@
 
 import { element, lastAtMost, setHtml } from "./dom.js";
 import { neighbourHues } from "./hues.js";
-import { carriedInto, carriesOn, FATE_MASK, labelOf, REWRITTEN, rewriteOf } from "./layout.js";
 import { textOf, withBase } from "./measure.js";
 import { placeRow } from "./place.js";
+import { carriedInto, carriesOn, FATE_MASK, labelOf, REWRITTEN, rewriteOf } from "./span-labels.js";
 
 const RULER_HEIGHT = 17;
 const BOX_HEIGHT = 33;

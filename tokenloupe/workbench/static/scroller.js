@@ -10,6 +10,7 @@ export class Scroller {
   count = 0;
   rowHeight = 1;
   rows = new Map();
+  #outdated = null;
 
   /** `makeRow(index)` returns the row's element, or null if it cannot be made yet. */
   constructor(viewport, makeRow, onPaint = () => {}) {
@@ -21,9 +22,17 @@ export class Scroller {
   }
 
   reset(count, rowHeight) {
-    Object.assign(this, { count, rowHeight });
-    this.spacer.style.height = `${Math.min(count * rowHeight, TALLEST)}px`;
-    this.rows.clear();
+    this.rowHeight = rowHeight;
+    this.#outdated = this.rows;
+    this.rows = new Map();
+    this.resize(count);
+    this.#outdated = null;
+  }
+
+  /** The rows that are shown stay as they are. */
+  resize(count) {
+    this.count = count;
+    this.spacer.style.height = `${Math.min(count * this.rowHeight, TALLEST)}px`;
     this.paint();
   }
 
@@ -40,7 +49,7 @@ export class Scroller {
     const last = Math.min(this.count, Math.ceil((top + clientHeight) / this.rowHeight) + SPARE_ROWS);
     const rows = new Map();
     for (let index = first; index < last; index++) {
-      const row = this.rows.get(index) ?? this.makeRow(index);
+      const row = this.rows.get(index) ?? this.#make(index);
       if (!row) break;
       rows.set(index, row);
     }
@@ -55,6 +64,12 @@ export class Scroller {
     this.rows = rows;
     this.sheet.style.top = `${first * this.rowHeight - top + scrollTop}px`;
     this.onPaint();
+  }
+
+  /** A row that has not changed keeps its element, which the browser need not lay out again. */
+  #make(index) {
+    const [row, old] = [this.makeRow(index), this.#outdated?.get(index)];
+    return old?.isEqualNode(row) ? Object.assign(old, row) : row;
   }
 
   /** `covered` is how much of the viewport's height something else takes, such as a header. */

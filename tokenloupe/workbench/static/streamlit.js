@@ -41,9 +41,9 @@ class Redrawing {
     Object.assign(this, { data, setStateValue });
   }
 
-  /** With `leaving` or `results`, a run is needed even on a page that does not follow the workspace. */
-  redraw({ leaving, results } = {}) {
-    this.isOwed ||= leaving || results;
+  /** With `leaving`, a run is needed even on a page that does not follow the workspace. */
+  redraw({ leaving } = {}) {
+    this.isOwed ||= leaving;
     this.#askIn(this.isTyping && !leaving ? TYPING_PAUSE_MS : 0);
   }
 
@@ -85,7 +85,7 @@ const redrawing = new Redrawing();
 let toolbarOfTab = null;
 const whenReady = [];
 
-export function toolbar({ parentElement, data, setStateValue }) {
+function toolbar({ parentElement, data, setStateValue }) {
   redrawing.onRun(data, setStateValue);
   if (!toolbarOfTab) {
     const [loadedFrom] = performance.getEntriesByType("navigation");
@@ -102,7 +102,7 @@ export function toolbar({ parentElement, data, setStateValue }) {
 
 const workbenches = new WeakMap();
 
-export function workbench({ parentElement }) {
+function workbench({ parentElement }) {
   const start = () => {
     // The visitor may have left the page while this module was loading.
     if (!parentElement.isConnected || workbenches.has(parentElement)) return;
@@ -116,7 +116,7 @@ export function workbench({ parentElement }) {
   };
 }
 
-export function controls({ parentElement, data }) {
+function controls({ parentElement, data }) {
   const root =
     parentElement.querySelector(":scope > .tl-root") ?? parentElement.appendChild(element("div", "tl-root tl-block"));
   const connection = toolbarOfTab?.connection;

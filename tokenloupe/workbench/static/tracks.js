@@ -2,7 +2,7 @@
 // A target is {position, track} for the text, or {row, position} for an inserted token.
 
 import { element, lastAtMost } from "./dom.js";
-import { layOut, layOutAgain } from "./layout.js";
+import { Layout } from "./layout.js";
 import { Measure } from "./measure.js";
 import { nameOf, paintRow, rowHeight } from "./paint.js";
 import { Scroller } from "./scroller.js";
@@ -10,12 +10,17 @@ import { Scroller } from "./scroller.js";
 const LONGEST_NAME = 320;
 const NAME_LETTER = 7.6;
 const STAGE_LETTER = 6.5;
+// In characters: what is laid out before the first paint, and then in each pause between frames.
+const FIRST_PART = 4000;
+const LATER_PARTS = 60_000;
+const PAUSE_MS = 16;
 
 export class Tracks {
   scene = null;
   selection = null;
   hover = null;
   showIds = true;
+  #timer = null;
 
   /** `listener` has onHover and onSelect. */
   constructor(host, listener) {
@@ -44,16 +49,15 @@ export class Tracks {
 
   destroy() {
     this.observer.disconnect();
+    clearTimeout(this.#timer);
   }
 
   /** `changed` is the scene of the one stretch in which it differs from the last. */
   show(scene, changed = null) {
-    const lastSize = this.scene?.codes.length;
+    const last = this.scene;
     this.scene = scene;
-    if (changed && this.measure && this.layout?.widths.length === lastSize + 1) {
-      this.layout = layOutAgain(this.layout, scene, changed, this.measure, this.showIds);
-      this.scroller.reset(this.layout.rows.length, rowHeight(this));
-    } else this.repaint();
+    if (changed && this.measure && this.layout?.scene === last) this.#take(this.layout.patched(scene, changed));
+    else this.repaint();
     this.host.dataset.chars = scene.covers ?? scene.codes.length;
   }
 
@@ -78,8 +82,36 @@ export class Tracks {
         )
       : 0;
     host.style.setProperty("--tl-gutter", `${gutter}px`);
-    this.layout = layOut(scene, this.measure, this.width - gutter - 8, this.showIds);
-    this.scroller.reset(this.layout.rows.length, rowHeight(this));
+    this.#take(new Layout(scene, this.measure, this.width - gutter - 8, this.showIds));
+  }
+
+  #take(layout) {
+    this.layout = layout;
+    // Away from the top, an estimate of the height would move the view.
+    layout.reach(this.scroller.rows.size && !this.scroller.rows.has(0) ? Infinity : FIRST_PART);
+    this.scroller.reset(layout.rowCount, rowHeight(this));
+    this.#layOutLater();
+  }
+
+  #layOutLater() {
+    const { layout } = this;
+    clearTimeout(this.#timer);
+    if (layout.isWhole) return this.#fitScroller();
+    this.#timer = setTimeout(() => {
+      layout.reach(layout.rows.at(-1) + LATER_PARTS);
+      this.#layOutLater();
+    }, PAUSE_MS);
+  }
+
+  #fitScroller() {
+    if (this.scroller.count !== this.layout.rowCount) this.scroller.resize(this.layout.rowCount);
+  }
+
+  #reveal(position) {
+    const row = this.layout.rowAt(position);
+    if (!this.scroller.rows.has(row)) this.layout.reach(Infinity);
+    this.#fitScroller();
+    this.scroller.reveal(row);
   }
 
   /** Targets leave and enter as positions in the whole text, of which the scene may be a window. */
@@ -111,8 +143,7 @@ export class Tracks {
     const target = this.#moved(wholeTextTarget, -1);
     this.selection = target;
     this.hover = null;
-    if (target && reveal && this.layout)
-      this.scroller.reveal(Math.max(0, lastAtMost(this.layout.rows, target.position)));
+    if (target && reveal && this.layout) this.#reveal(target.position);
     else this.#highlight();
   }
 
@@ -126,8 +157,8 @@ export class Tracks {
   }
 
   #makeRow(index) {
-    const { rows } = this.layout;
-    return paintRow(this, rows[index], rows[index + 1] ?? this.scene.codes.length + 1);
+    const bounds = this.layout.boundsOf(index);
+    return bounds && paintRow(this, ...bounds);
   }
 
   #targetAt(event) {
@@ -215,6 +246,7 @@ export class Tracks {
     const { selection, scene, layout } = this;
     if (scene.aligned) {
       let position = selection ? selection.position + direction : 0;
+      layout.reach(position);
       while (layout.widths[position] === 0) position += direction;
       return this.#go(position);
     }
@@ -236,9 +268,10 @@ export class Tracks {
     const position = this.selection?.position ?? 0;
     const track = drawn[drawn.indexOf(this.#track()) + direction];
     if (track || !this.selection) return this.#go(position, this.selection ? track : drawn[0]);
-    const { rows } = this.layout;
-    const row = lastAtMost(rows, position);
-    const [start, end = this.scene.codes.length] = [rows[row + direction], rows[row + direction + 1]];
-    this.#go(Math.min(start + position - rows[row], end - 1), drawn.at(direction > 0 ? 0 : -1));
+    const { layout, scene } = this;
+    const row = layout.rowAt(position);
+    const [start, end] = layout.boundsOf(row + direction) ?? [];
+    const below = Math.min(start + position - layout.rows[row], end - 1, scene.codes.length - 1);
+    this.#go(below, drawn.at(direction > 0 ? 0 : -1));
   }
 }

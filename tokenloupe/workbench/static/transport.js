@@ -1,6 +1,12 @@
 // Requests to the server. workbench/routes.py is their other end, and workbench/frames.py writes what this reads.
 
-const COLUMN_TYPES = { bool: Uint8Array, uint8: Uint8Array, int32: Int32Array, uint32: Uint32Array };
+const COLUMN_TYPES = {
+  bool: Uint8Array,
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  int32: Int32Array,
+  uint32: Uint32Array,
+};
 
 export class HttpError extends Error {
   constructor(status, text) {
@@ -80,8 +86,15 @@ async function* readFrames(body) {
     const columns = await read(columnsSize);
     yield JSON.parse(header, (_, value) => {
       if (!value?.$column) return value;
-      const [type, offset, length] = value.$column;
-      return new COLUMN_TYPES[type](columns, offset, length);
+      const [type, offset, length, isSteps] = value.$column;
+      const column = new COLUMN_TYPES[type](columns, offset, length);
+      return isSteps ? summed(column) : column;
     });
   }
+}
+
+function summed(steps) {
+  const sums = new Int32Array(steps);
+  for (let index = 1; index < sums.length; index++) sums[index] += sums[index - 1];
+  return sums;
 }

@@ -25,14 +25,13 @@ import { patchedScene } from "./scene-patch.js";
 import { bufferFor } from "./text-buffer.js";
 import { Tracks } from "./tracks.js";
 
-// Panels wait for a pause in typing, and Streamlit's charts for a longer one.
+// Panels wait for a pause in typing.
 const PANELS_DELAY_MS = 90;
-const CHARTS_DELAY_MS = 450;
 const COPIED_MS = 1400;
 const MAIN_BOX = "main";
 
 export class Workbench {
-  #timers = [];
+  #timer = null;
   #hover = null;
   /** The number of the view whose complete scene is painted. */
   #painted = null;
@@ -57,7 +56,7 @@ export class Workbench {
   }
 
   onWait() {
-    this.#stopTimers();
+    clearTimeout(this.#timer);
     if (this.tracks) this.tracks.host.dataset.state = "partial";
   }
 
@@ -82,7 +81,7 @@ export class Workbench {
   }
 
   #takeDown() {
-    this.#stopTimers();
+    clearTimeout(this.#timer);
     this.tracks?.destroy();
     this.root?.remove();
   }
@@ -124,10 +123,6 @@ export class Workbench {
     });
   }
 
-  #stopTimers() {
-    for (const timer of this.#timers.splice(0)) clearTimeout(timer);
-  }
-
   #parameters(when) {
     const target = (when === "focus" && this.#hover) || this.buffer?.selection;
     return { ...target, width: this.parent.clientWidth, address: location.origin + location.pathname };
@@ -164,14 +159,8 @@ export class Workbench {
     if (!this.connection.isCurrent) return;
     this.tracks.host.dataset.state = scene.complete ? "complete" : "partial";
     if (scene.preview) return;
-    this.#stopTimers();
-    this.#timers.push(setTimeout(() => this.#refreshAll(scene), PANELS_DELAY_MS));
-    if (this.connection.page !== "compare") return;
-    const drawCharts = () => {
-      this.toolbar.host.isTyping = false;
-      this.toolbar.host.redraw({ results: true });
-    };
-    this.#timers.push(setTimeout(drawCharts, this.toolbar.host.isTyping ? CHARTS_DELAY_MS : PANELS_DELAY_MS));
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#refreshAll(scene), PANELS_DELAY_MS);
   }
 
   #refreshAll(scene) {

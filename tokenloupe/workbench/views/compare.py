@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from tokenloupe import workers
-from tokenloupe.analysis.compare import characters_per_token, disagreements
+from tokenloupe.analysis.compare import boundary_agreement, characters_per_token, disagreements
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.decoding import decode
@@ -11,6 +11,7 @@ from tokenloupe.pipeline.failures import as_failure
 from tokenloupe.pipeline.reasons import reasons_for
 from tokenloupe.pipeline.trace import Fate, Trace
 from tokenloupe.render.markup import Child, h, join, literal, prose, table
+from tokenloupe.render.panels.bars import agreement_grid, fate_bars, side_by_side
 from tokenloupe.render.panels.chips import fate_chip, neighbour_hues, token_chip
 from tokenloupe.render.panels.inspector import explain_button
 from tokenloupe.render.panels.summary import failure, figure, source_notes, token_changes
@@ -32,19 +33,14 @@ class CompareView(View):
     name = "compare"
     shows_ids = False
 
-    def finished_traces(self) -> dict[Source, Trace]:
-        """Those of the last scene. This never waits."""
-        return _traces(self.sources, self.outcome.results) if self.outcome and self.shown.text else {}
-
     def layout(self) -> str:
         tools = [parts.stop_buttons("disagreement"), parts.command("Ids", "ids", "Show or hide ids")]
         main = [parts.tracks("One track for each tokenizer"), parts.slot("failure")]
         if not self.in_lesson:
             tools.append(parts.share_menu())
             main.append(parts.panel("suggestions"))
-        return join(
-            parts.editor(not self.in_lesson), parts.beside_inspector(tools, main, wide=True), parts.panel("figures")
-        )
+        below = parts.panel("figures"), None if self.in_lesson else parts.panel("charts")
+        return join(parts.editor(not self.in_lesson), parts.beside_inspector(tools, main, wide=True), below)
 
     def scene(self, outcome: Outcome, parameters: Parameters) -> Scene:
         canvas, results = outcome.canvas, outcome.results
@@ -103,6 +99,15 @@ class CompareView(View):
         ratio = h("span", "characters per known token", title="Unknown tokens and their text are left out")
         header = ["tokenizer", "tokens of the text", "ids returned", ratio, *map(fate_chip, fates), "round trip"]
         return table(header, (_figures(source, trace, fates) for source, trace in traces.items()), "Comparison")
+
+    def panel_charts(self, parameters: Parameters) -> str:
+        traces = _traces(self.sources, self.current().results)
+        if not (traces and self.shown.text):
+            return ""
+        titles = short_names([source.name for source in self.sources])
+        counts = {titles[source.name]: trace.fate_counts for source, trace in traces.items()}
+        agreement = agreement_grid(list(counts), boundary_agreement(list(traces.values()))) if len(traces) > 1 else None
+        return side_by_side(fate_bars(counts), agreement)
 
 
 def _token_at(source: Source, trace: Trace, canvas: Canvas, position: int, explain: bool) -> Markup:
