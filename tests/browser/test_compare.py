@@ -10,7 +10,19 @@ def test_opens_on_all_four_and_a_failure_hides_no_other_track(visit):
     assert [span[1] for span in spans(page, "otsl")] == ["failed", "token"]
     assert len(spans(page, "protein")) == 21
     expect(page.locator(".tl-chart")).to_have_count(2)
-    expect(page.get_by_role("row").filter(has_text="nucleotide")).to_contain_text("1.00")
+    expect(page.get_by_label("Comparison").get_by_role("row").filter(has_text="nucleotide")).to_contain_text("1.00")
+
+
+def test_the_charts_follow_the_text(visit):
+    page = settled(visit("compare", tokenizer=["protein", "nucleotide"]))
+    for text, fates, shared in (
+        ("ACgt", "2 token (50%), 2 unknown (50%)", "100%"),
+        ("ACGTN", "5 token (100%)", "100%"),
+    ):
+        paste(page, text)
+        bars, grid = (page.locator(".tl-chart").nth(number) for number in (0, 1))
+        expect(bars.get_by_role("row", name="nucleotide").get_by_role("img")).to_have_attribute("aria-label", fates)
+        expect(grid.get_by_role("row", name="protein").get_by_role("cell")).to_have_text(["–", shared])
 
 
 def test_a_column_is_the_same_character_in_every_track(visit):

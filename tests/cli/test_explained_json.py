@@ -18,4 +18,4 @@ def test_stages_are_written_as_json_itself_would_write_every_field():
         return {name: getattr(item, name) for name in Part.__annotations__} | {"fate": item.fate.label}
 
     expected = json.dumps(explain(loaded, trace).stages, default=fields)
-    assert explained_json(loaded, trace).startswith(f'"stages": {expected}, "pieces": [{{')
+    assert "".join(explained_json(loaded, trace)).startswith(f'"stages": {expected}, "pieces": [{{')

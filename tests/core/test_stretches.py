@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from unittest import mock
 from unittest.mock import patch
 
 import numpy as np
@@ -154,7 +153,7 @@ def test_chinese_without_punctuation_is_cut_too(name):
 def test_only_equal_slices_share_an_example(items, width):
     words, kinds = zip(*items, strict=True)
     codes = code_points("".join(words)).astype(width)
-    with mock.patch.object(arrays, "_BLOCK", 7):
+    with patch.object(arrays, "_BLOCK", 7):
         chosen, which = distinct_slices(codes, bounds_of(lengths_of(words)), np.array(kinds))
     assert [items[index] for index in chosen[which]] == items
     assert which[chosen].tolist() == list(range(len(chosen)))

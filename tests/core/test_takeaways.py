@@ -1,11 +1,12 @@
 import csv
 import io
+import json
 
 import pytest
 
 from tests.builders import library
 from tokenloupe import workers
-from tokenloupe.analysis.exports import token_table
+from tokenloupe.analysis.exports import to_csv, token_table
 from tokenloupe.analysis.snippet import python_snippet
 from tokenloupe.config.find import bundled
 from tokenloupe.errors import Refusal
@@ -47,8 +48,15 @@ def test_ids_outside_the_vocabulary_are_marked():
 
 def test_csv_holds_no_formula():
     source = bundled()["nucleotide"]
-    table = token_table(workers.describe(source), encode(source, "@A-1+2"), as_csv=True)
+    table = token_table(workers.describe(source), encode(source, "@A-1+2"), as_csv=True).decode()
     assert [row["token"] for row in csv.DictReader(io.StringIO(table))] == ["'@", "A", "'-1+2"]
+
+
+def test_the_csv_is_the_json_as_the_csv_module_writes_it():
+    source = bundled()["grascii"]
+    description, trace = workers.describe(source), encode(source, 'A-a,b-"-x\ny-%s-=1- -\r-é')
+    rows = json.loads(token_table(description, trace, as_csv=False))
+    assert token_table(description, trace, as_csv=True).decode() == to_csv(list(rows[0]), map(dict.values, rows))
 
 
 @pytest.mark.parametrize(

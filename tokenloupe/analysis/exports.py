@@ -19,16 +19,15 @@ _RowObject = msgspec.defstruct("_RowObject", TokenRow._fields, gc=False)
 
 
 def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return _csv(header, ([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows))
-
-
-def _csv(header: Sequence[str], inert_rows: Iterable[Sequence[object]]) -> str:
     """With a byte-order mark, without which Excel misreads UTF-8."""
+    return "\ufeff" + _csv(
+        [header, *([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)]
+    )
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> str:
     output = io.StringIO()
-    output.write("\ufeff")
-    writer = csv.writer(output)
-    writer.writerow(header)
-    writer.writerows(inert_rows)
+    csv.writer(output).writerows(rows)
     return output.getvalue()
 
 
@@ -37,14 +36,20 @@ def _inert(cell: str) -> str:
     return "'" + cell if cell.lstrip()[:1] in _FORMULA_STARTS or cell[:1] in ("\t", "\r", "'") else cell
 
 
-def token_table(description: Description, trace: Trace, as_csv: bool) -> str:
+def token_table(description: Description, trace: Trace, as_csv: bool) -> bytes:
     columns = token_columns(description, trace, np.arange(len(trace.tokens if trace.rows is None else trace.rows)))
     if not as_csv:
-        return msgspec.json.encode(list(map(_RowObject, *columns))).decode()
-    # Tokens recur, so each is looked at once.
-    inert = cache(_inert)
-    cells = [map(inert, column) if column and isinstance(column[0], str) else column for column in columns]
-    return _csv(TokenRow._fields, zip(*cells, strict=True))
+        return msgspec.json.encode(list(map(_RowObject, *columns)))
+    # Tokens recur, so each is quoted once, and numbers need no quoting.
+    quoted = cache(lambda cell: _csv([[_inert(cell), ""]]).removesuffix(",\r\n"))
+    cells = [
+        map(quoted, column)
+        if column and isinstance(column[0], str)
+        else ["" if cell is None else cell for cell in column]
+        for column in columns
+    ]
+    line = ",".join(["%s"] * len(cells)) + "\r\n"
+    return "".join([to_csv(TokenRow._fields, []), *map(line.__mod__, zip(*cells, strict=True))]).encode()
 
 
 def format_1_file(loaded: Loaded) -> str:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import click
 
@@ -30,8 +31,8 @@ from tokenloupe.pipeline.trace import failed_whole
 from tokenloupe.replay.checked import DROPOUT_OFF, without_dropout
 from tokenloupe.text import quoted
 
-Printed = tuple[str, bool]
-"""A record's output, and whether the record failed."""
+Printed = tuple[list[str], bool]
+"""A record's output, in fragments since it can be hundreds of megabytes, and whether the record failed."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,12 @@ def _print_all(source: Source, output: Output, records: Iterable[Record]) -> boo
     """Whether any of them failed."""
     any_failed = False
     for batch in map_ahead(partial(_render_batch, source, output), in_batches(records, 200_000, 500)):
-        click.echo("\n".join(printed for printed, _ in batch))
+        fragments = chain.from_iterable(printed for printed, _ in batch)
+        if output.as_json:
+            sys.stdout.writelines(fragments)
+            sys.stdout.flush()
+        else:
+            click.echo("".join(fragments), nl=False)
         any_failed |= any(failed for _, failed in batch)
     return any_failed
 
@@ -139,10 +145,11 @@ def _render(
     """Without `loaded`, the record never got to the tokenizer, and there is nothing to explain."""
     trace = traced.trace
     if output.as_json:
-        printed = json.dumps(record_json(record.name, record.details.kind, traced))
+        printed = [json.dumps(record_json(record.name, record.details.kind, traced))]
         if output.explain:
-            printed = f"{printed[:-1]}, {explained_json(loaded, trace) if loaded else NOTHING_EXPLAINED}}}"
+            more = explained_json(loaded, trace) if loaded else [NOTHING_EXPLAINED]
+            printed = [printed[0][:-1], ", ", *more, "}"]
     else:
         explained = explained_lines(loaded, trace) if loaded and output.explain else ()
-        printed = "\n".join([*record_lines(description, record.name, traced), *explained])
-    return printed, trace.error is not None
+        printed = ["\n".join([*record_lines(description, record.name, traced), *explained])]
+    return [*printed, "\n"], trace.error is not None

@@ -27,21 +27,21 @@ _FATES = {fate: json.dumps(fate.label) for fate in Fate}
 _written = json.JSONEncoder(default=vars, check_circular=False).encode
 
 
-def explained_json(loaded: Loaded, trace: Trace) -> str:
-    """The two further members of a record's object, as text."""
+def explained_json(loaded: Loaded, trace: Trace) -> list[str]:
+    """The two further members of a record's object, as fragments of text. Those that recur are held once."""
     explanation = explain(loaded, trace)
     workers.report("replaying")
     pieces = explain_pieces(loaded, explanation.pieces)
     workers.report("writing")
     # A piece that recurs is one object, and is written once.
     distinct = {id(piece): piece for piece in pieces}
-    written = {key: _written(_piece_json(piece)) for key, piece in distinct.items()}
-    listed_pieces = ", ".join([written[id(piece)] for piece in pieces])
-    return "".join(['"stages": [', *_stages_json(explanation.stages), '], "pieces": [', listed_pieces, "]"])
+    written = {key: ", " + _written(_piece_json(piece)) for key, piece in distinct.items()}
+    each = [written[id(piece)] for piece in pieces]
+    each[:1] = [first.removeprefix(", ") for first in each[:1]]
+    return ['"stages": [', *_stages_json(explanation.stages), '], "pieces": [', *each, "]"]
 
 
 def _stages_json(stages: list[StageResult]) -> Iterator[str]:
-    """In fragments, since each copy of a long text's stages is hundreds of megabytes."""
     last: list[Part] | None = None
     parts = "null"
     for number, stage in enumerate(stages):

@@ -61,7 +61,8 @@ def compression_of(start: bytes) -> Compression | None:
 
 def read_head(stream: BinaryIO) -> bytes:
     """Enough to recognise a format by: a few lines, even where they are long."""
-    blocks, lines = [], 0
+    blocks: list[bytes] = []
+    lines = 0
     while lines < _HEAD_LINES and len(blocks) < _MOST_HEAD_BLOCKS and (block := stream.read(HEAD_BYTES)):
         blocks.append(block)
         lines += block.count(b"\n") if b"\n" in block else 0

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from itertools import pairwise, repeat
+from itertools import compress, pairwise, repeat
 
 import numpy as np
 
@@ -96,13 +95,15 @@ def _decoder_stages(loaded: Loaded, trace: Trace, own: np.ndarray) -> Iterator[S
     assert rows is not None
     shown = np.flatnonzero(np.isin(rows.own, own) | ((rows.own < 0) & (len(own) == len(tokens))))
     special = {token.content for token in description.added if token.special}
-    parts, id_to_token = [], cache(loaded.bare.id_to_token)
-    position = 0
-    for index, token_id in zip(rows.own[shown].tolist(), rows.ids[shown].tolist(), strict=True):
-        span = (tokens.starts.item(index), tokens.ends.item(index)) if index >= 0 else (position, position)
-        position = span[1]
-        if (spelling := id_to_token(token_id)) is not None and spelling not in special:
-            parts.append(Part(spelling, *span))
+    ids, indices = rows.ids[shown].tolist(), rows.own[shown]
+    spelled = {token_id: loaded.bare.id_to_token(token_id) for token_id in set(ids)}
+    # An inserted token stands where the last of the text's own ended, or else at 0.
+    latest = np.maximum.accumulate(np.where(indices >= 0, np.arange(len(indices)), -1))
+    ends = np.append(tokens.ends, 0)[np.append(indices, -1)[latest]]
+    starts = np.where(indices >= 0, np.append(tokens.starts, 0)[indices], ends)
+    is_decoded = [spelled[token_id] not in special and spelled[token_id] is not None for token_id in ids]
+    spellings = list(compress(map(spelled.__getitem__, ids), is_decoded))
+    parts = list(map(Part, spellings, compress(starts.tolist(), is_decoded), compress(ends.tolist(), is_decoded)))
 
     steps = description.stage("decoder")
     before = parts

@@ -44,7 +44,7 @@ def find_spans(trace: Trace, continues: Array | None = None) -> Spans:
 
     order, token_starts, token_ends = np.arange(len(tokens), dtype=np.int32), tokens.starts, tokens.ends
     if not (rises(token_starts) and rises(token_ends)):
-        order = np.argsort(token_starts, kind="stable")
+        order = np.argsort(token_starts, kind="stable").astype(np.int32)
         token_starts, token_ends = token_starts[order], np.maximum.accumulate(token_ends[order])
     fates = looked_up(trace.fates, starts)
     first = _count_below(token_ends, starts, itself=True)

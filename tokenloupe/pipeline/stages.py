@@ -20,7 +20,7 @@ _WHAT_AND_WHERE = attrgetter("text", "start", "end")
 
 
 # Never changed once made, but not frozen: that makes it five times as slow to make, and a long text has millions.
-@dataclass(unsafe_hash=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Part:
     """A character, piece or token of a stage's output, and the span of the text that it stands for."""
 

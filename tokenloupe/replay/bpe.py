@@ -56,27 +56,30 @@ def replay(model: Model, piece: str) -> Replay:
     preceding = {right: left for left, right in following.items()}
     # Of equal ranks the heap gives the leftmost, as the library does.
     queue: list[tuple[int, int]] = []
-
-    def rank_at(left: int | None) -> int | None:
-        return model.ranks.get((symbols[left], symbols[following[left]])) if left in following else None
+    # By the left one's index, and so in order.
+    ranks: dict[int, int | None] = {}
 
     def offer(left: int | None) -> None:
-        if left is not None and (rank := rank_at(left)) is not None:
-            heapq.heappush(queue, (rank, left))
+        if left in following:
+            rank = ranks[left] = model.ranks.get((symbols[left], symbols[following[left]]))
+            if rank is not None:
+                heapq.heappush(queue, (rank, left))
 
     for index in symbols:
         offer(index)
     while queue:
         rank, left = heapq.heappop(queue)
-        if rank_at(left) != rank:
+        if ranks.get(left) != rank:
             continue  # One of the two has been merged with something else since.
-        ranks = [rank_at(index) for index in symbols][:-1] if len(piece) <= DETAILED_CHARACTERS else []
+        before = list(ranks.values()) if len(piece) <= DETAILED_CHARACTERS else []
         right = following.pop(left)
         symbols[left] = merged(symbols[left], symbols.pop(right), model.settings["continuing_subword_prefix"])
         if right in following:
             following[left] = following.pop(right)
             preceding[following[left]] = left
-        steps.append(Merge(left, right, symbols[left], rank, ranks))
+        # The last symbol has no neighbour to merge with.
+        del ranks[right if left in following else left]
+        steps.append(Merge(left, right, symbols[left], rank, before))
         offer(preceding.get(left))
         offer(left)
     return model.result([*steps, Stop(list(symbols.values()))], list(symbols.values()))

@@ -55,9 +55,9 @@ def copy_button(label: str, panel_name: str) -> Markup:
     return h("button.button", label, type="button", data_copy=panel_name)
 
 
-def save_button(label: str, file_name: str, panel_name: str | None = None) -> Markup:
-    """Saves a panel's text, or with no panel, the tracks as the picture or page that the name ends in."""
-    return h("button.button", label, type="button", data_save=panel_name or True, data_file=file_name)
+def save_button(label: str, file_name: str, kind: str | None = None) -> Markup:
+    """Saves the view's `file_KIND`, or with no kind, the tracks as the picture or page that the name ends in."""
+    return h("button.button", label, type="button", data_save=kind or True, data_file=file_name)
 
 
 def share_menu(*more: Child) -> Markup:

@@ -137,13 +137,10 @@ async def _panels(request: Request, tab: Tab) -> Response:
 
 
 async def _save(request: Request, tab: Tab) -> Response:
-    """One panel's text as a file. Inside JSON, a large one would cost the browser more than making it."""
     asked = await _asked(request, _PanelsAsked)
 
     def make() -> bytes:
-        view = current_view(tab, asked.page)
-        made = view.panel(asked.names[0], asked.parameters) if view else None
-        return made["text"].encode(errors="backslashreplace") if isinstance(made, dict) else b""
+        return getattr(current_view(tab, asked.page), f"file_{asked.names[0]}", bytes)()
 
     return await _file_made_by(make)
 

@@ -10,7 +10,7 @@
 //   data-section          something that can be folded away
 //   data-command          a button handled here
 //   data-copy             a button that copies a panel's text
-//   data-save             a button that saves a panel's text, or an image, as data-file
+//   data-save             a button that saves one of the view's files, or an image, as data-file
 //   data-remark           where a copy or a save says what it left out
 //   data-set              a button that changes the parameters of the panel it is in
 //   data-select           anything that selects a position of the text

@@ -31,7 +31,7 @@ from tokenloupe.workspace.traces import Encoded, TraceRequest
 Scene = dict[str, Any]
 Parameters = dict[str, Any]
 Takeaway = dict[str, str]
-"""A `text` to copy or save, and perhaps a `remark` in HTML to show when that is done."""
+"""A `text` to copy, and perhaps a `remark` in HTML to show when that is done."""
 Result = Trace | Refusal | None
 """A trace; why the tokenizer does not load; or None while it is being worked out."""
 
@@ -58,7 +58,10 @@ class Outcome:
 
 
 class View:
-    """One input under some tokenizers. A subclass draws the scene, and has a `panel_NAME` for each of its panels."""
+    """One input under some tokenizers.
+
+    A subclass draws the scene, and has a `panel_NAME` for each of its panels and a `file_NAME` for each file to save.
+    """
 
     name: ClassVar[str]
     shows_ids: ClassVar[bool] = True

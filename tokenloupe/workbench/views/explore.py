@@ -52,7 +52,7 @@ class ExploreView(View):
             parts.copy_button("Copy as Python", "python"),
             parts.save_button("Save token table (CSV)", "tokens.csv", "csv"),
             parts.save_button("Save token table (JSON)", "tokens.json", "json"),
-            parts.save_button("Save tokenizer.json (format 1.0)", "tokenizer.json", "file"),
+            parts.save_button("Save tokenizer.json (format 1.0)", "tokenizer.json", "tokenizer"),
             self._folder_button(),
         )
         tools = (
@@ -237,12 +237,12 @@ class ExploreView(View):
             }
         return {"text": python_snippet(source, trace, self.applied_options, state.tab.is_owner)}
 
-    def panel_csv(self, parameters: Parameters, as_csv: bool = True) -> Takeaway:
+    def file_csv(self, as_csv: bool = True) -> bytes:
         source, trace = self._first()
-        return {"text": workers.run_plain(token_table, workers.describe(source), trace, as_csv) if trace else ""}
+        return workers.run_plain(token_table, workers.describe(source), trace, as_csv) if trace else b""
 
-    def panel_json(self, parameters: Parameters) -> Takeaway:
-        return self.panel_csv(parameters, as_csv=False)
+    def file_json(self) -> bytes:
+        return self.file_csv(as_csv=False)
 
-    def panel_file(self, parameters: Parameters) -> Takeaway:
-        return {"text": workers.run(format_1_file, self.sources[0])}
+    def file_tokenizer(self) -> bytes:
+        return workers.run(format_1_file, self.sources[0]).encode()
