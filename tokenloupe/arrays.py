@@ -64,12 +64,12 @@ def coverage(starts: Array, ends: Array, size: int) -> Array:
     return np.cumsum(depth, out=depth)[:size] > 0
 
 
-def run_bounds(values: Array, breaks: Array | None = None) -> Array:
+def run_bounds(values: Array, *breaks: Array) -> Array:
     """The bounds of the runs of equal values, which also end at `breaks`: [7, 7, 1] → [0, 2, 3]."""
     is_bound = np.ones(len(values) + 1, bool)
     np.not_equal(values[1:], values[:-1], out=is_bound[1:-1])
-    if breaks is not None:
-        is_bound[breaks] = True
+    for places in breaks:
+        is_bound[places] = True
     return np.flatnonzero(is_bound)
 
 

@@ -1,7 +1,5 @@
 """The errors that the product expects."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal
 
 LibraryFault = Literal["regex retries", "stride", "truncation strategy", "other"]
@@ -47,18 +45,21 @@ class LibraryError(Exception):
     def __init__(self, message: str, panicked: bool = False) -> None:
         super().__init__(message.removeprefix("Oniguruma error: "))
         self.panicked = panicked
-        self.fault: LibraryFault = next(
-            (fault for words, fault in _FAULTS.items() if words in message.lower()), "other"
-        )
+
+    @property
+    def fault(self) -> LibraryFault:
+        return next((fault for words, fault in _FAULTS.items() if words in str(self).lower()), "other")
 
 
-@contextmanager
-def library_call() -> Iterator[None]:
-    """Turn the library's bare `Exception` and its panics, which are no `Exception`, into one type."""
-    try:
-        yield
-    except BaseException as error:
-        panicked = type(error).__name__ == "PanicException"
-        if panicked or type(error) is Exception:
-            raise LibraryError(str(error), panicked) from None
-        raise
+class library_call:
+    """Turns the library's bare `Exception` and its panics, which are no `Exception`, into one type.
+
+    As a generator this would take longer than many of the calls that it guards.
+    """
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: object) -> None:
+        if kind is Exception or (kind and kind.__name__ == "PanicException"):
+            raise LibraryError(str(error), kind is not Exception) from None

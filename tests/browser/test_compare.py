@@ -16,7 +16,7 @@ def test_opens_on_all_four_and_a_failure_hides_no_other_track(visit):
 def test_the_charts_follow_the_text(visit):
     page = settled(visit("compare", tokenizer=["protein", "nucleotide"]))
     for text, fates, shared in (
-        ("ACgt", "2 token (50%), 2 unknown (50%)", "100%"),
+        ("ACgt", "2 token (50%), 2 unknown (50%)", "67%"),
         ("ACGTN", "5 token (100%)", "100%"),
     ):
         paste(page, text)

@@ -83,7 +83,7 @@ def test_dropout_draws_anew_for_each_occurrence():
 def test_records_count_in_stretches_as_they_do_whole(document, records):
     loaded, batch = Loaded(json.dumps(document).encode()), Strings.of(records)
     whole = count_batch(loaded, batch, use_table=False)
-    with patch.object(cuts, "PART_CHARACTERS", 1):
+    with patch.object(cuts, "PART_CHARACTERS", 1), patch.object(arrays, "_BLOCK", 16):
         cut = count_batch(loaded, batch, use_table=False)
     assert (cut.tokens.tolist(), cut.fates.tolist()) == (whole.tokens.tolist(), whole.fates.tolist())
     assert (Counter(cut.ids), cut.errors, cut.strings) == (whole.ids, whole.errors, whole.strings)

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -16,6 +17,15 @@ from tokenloupe.worker_process import start_early
 
 COMMANDS = ("serve", "encode", "profile", "check", "diff", "extend", "train")
 
+_WORK = {
+    "serve": ["tokenloupe.pipeline.patches"],
+    "encode": ["tokenloupe.cli.encode"],
+    "profile": ["tokenloupe.analysis.corpus.run"],
+    "check": ["tokenloupe.doctor.examine"],
+    "diff": ["tokenloupe.analysis.diff"],
+}
+"""Where the calls are that a command's workers will get. A wrong guess only costs time."""
+_LARGE_BYTES = 2_000_000
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
@@ -23,10 +33,15 @@ def _start_workers(arguments: list[str]) -> None:
     """So that their imports run beside the command's own. The pool takes the last one first."""
     if {"-h", "--help", "--version"} & set(arguments):
         return
-    start_early()
-    if arguments[:1] in ([], ["serve"], ["profile"]):
-        start_early()
+    command = arguments[0] if arguments else "serve"
+    # One too many would slow the command's own start.
+    for _ in range(2 if command == "profile" and any(map(_is_large_file, arguments)) else 1):
+        start_early(*_WORK.get(command, ()))
     start_transformers_if_needed(arguments)
+
+
+def _is_large_file(path: str) -> bool:
+    return os.path.isfile(path) and os.path.getsize(path) > _LARGE_BYTES  # noqa: PTH113, PTH202
 
 
 class _Commands(click.Group):

@@ -48,7 +48,7 @@ def profile(
     FILE may be - for standard input, a folder, or a quoted pattern. Exits with 1 if the counts
     lack a record that was skipped, or a row that cannot be read.
     """
-    workers.pool.start()
+    workers.pool.start(1)
     sources = [load(name) for name in tokenizers]
     with opened(file, replace(reading, group_by=group_by), "lines") as reader, progress_bar("Reading") as advance:
         size = reader.size if isinstance(reader, Shards) else 0 if file == "-" else Path(file).stat().st_size

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from tokenloupe.arrays import Array, Strings, bounds_of, slices
+from tokenloupe.arrays import Array, Strings, bounds_of, run_bounds, slices
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline.cuts import NO_CUT, cuts_by_neighbours, needs_lead
 from tokenloupe.pipeline.memory import Memory
-from tokenloupe.pipeline.trace import NO_STEP
+from tokenloupe.pipeline.trace import NO_STEP, Fate
 from tokenloupe.pipeline.tracing import Traced, trace_each
 
 _PACK_CHARACTERS = 1000
@@ -43,7 +43,7 @@ def _store(loaded: Loaded, memory: Memory, traced: Traced, bounds: Array, leads:
     first = len(memory.numbers)
     starts = (bounds[:-1] + leads).astype(np.int32)
     lengths = bounds[1:] - starts
-    owner_of = np.repeat(np.arange(count), np.diff(bounds))
+    owner_of = np.repeat(np.arange(count, dtype=np.int32), np.diff(bounds))
 
     def own(positions: Array) -> tuple[Array, Array]:
         """Which of these positions are past their stretch's lead, and the stretches of those."""
@@ -51,12 +51,14 @@ def _store(loaded: Loaded, memory: Memory, traced: Traced, bounds: Array, leads:
         rows = np.flatnonzero(positions >= starts[owners])
         return rows, owners[rows]
 
-    marked = (trace.fates != 0) | (trace.rewritten_by != NO_STEP)
-    rows, owners = own(marks := np.flatnonzero(marked))
-    marks = marks[rows]
+    # Only runs of characters that are more than plainly tokenized are kept.
+    edges = run_bounds(trace.fates, bounds, starts, *map(run_bounds, (trace.removed_by, trace.rewritten_by)))
+    runs = np.flatnonzero((trace.fates[edges[:-1]] != Fate.TOKEN) | (trace.rewritten_by[edges[:-1]] != NO_STEP))
+    rows, owners = own(edges[runs])
+    marks, sizes = edges[runs[rows]], np.diff(edges)[runs[rows]].astype(np.int32)
     steps = {"removed_by": trace.removed_by[marks], "rewritten_by": trace.rewritten_by[marks]}
-    places = (marks - starts[owners]).astype(np.int32)
-    memory.characters.put(first, np.bincount(owners, minlength=count), places=places, fates=trace.fates[marks], **steps)
+    places, counts = (marks - starts[owners]).astype(np.int32), np.bincount(owners, minlength=count)
+    memory.runs.put(first, counts, places=places, sizes=sizes, fates=trace.fates[marks], **steps)
     normalizers = len(loaded.description.stage("normalizer"))
     touched = (steps["rewritten_by"] != NO_STEP) | np.isin(steps["removed_by"], range(normalizers))
     changed = np.bincount(owners[touched], minlength=count) > 0

@@ -102,11 +102,11 @@ class Memory:
 
     def forget(self) -> None:
         self.numbers: dict[Hashable, int] = {}
-        self.facts, self.characters, self.tokens, self.rewrites = (Lists() for _ in range(4))
+        self.facts, self.runs, self.tokens, self.rewrites = (Lists() for _ in range(4))
 
     @property
     def nbytes(self) -> int:
-        lists = (self.facts, self.characters, self.tokens, self.rewrites)
+        lists = (self.facts, self.runs, self.tokens, self.rewrites)
         return len(self.numbers) * (_BYTES_FOR_KEY + _BYTES_FOR_STRINGS * self.in_full) + sum(
             one.nbytes for one in lists
         )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +27,7 @@ class Placed:
     lost: Array
 
 
-@dataclass(frozen=True)
-class _Outcome:
+class _Outcome(NamedTuple):
     """What the model made of one distinct piece."""
 
     length: int
@@ -137,7 +137,7 @@ def _outcome(loaded: Loaded, piece: str, added_id: int, tokens: tuple | None = N
     if tokens is None:
         try:
             with library_call():
-                tokens = tuple((token.id, token.value) for token in loaded.bare.model.tokenize(piece))
+                tokens = tuple([(token.id, token.value) for token in loaded.bare.model.tokenize(piece)])
         except LibraryError:
             return _Outcome(len(piece), (), (), [], [], failed=True)
     ids, spellings = zip(*tokens, strict=True) if tokens else ((), ())

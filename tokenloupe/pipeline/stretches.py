@@ -6,7 +6,7 @@ from itertools import count, repeat
 
 import numpy as np
 
-from tokenloupe.arrays import Array, Strings, blocks, distinct_slices, looked_up, slices
+from tokenloupe.arrays import Array, Strings, blocks, distinct_slices, looked_up, ranges, slices
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline import cuts
 from tokenloupe.pipeline.cuts import INSIDE_PIECE, NO_CUT, RECORD_START, find_cuts, needs_lead
@@ -116,10 +116,12 @@ def _gather(memory: Memory, text: str, starts: Array, numbers: Array, tokens: di
     fates = np.zeros(len(text), np.uint8)
     removed_by, rewritten_by = (np.full(len(text), NO_STEP, np.int16) for _ in range(2))
     for block in blocks(len(numbers)):
-        marked = memory.characters.gather(numbers[block], places=starts[block])
-        places = marked["places"].astype(np.intp)
+        runs = memory.runs.gather(numbers[block], places=starts[block])
+        places, sizes = runs["places"].astype(np.intp), runs["sizes"]
+        if is_wide := sizes.max(initial=0) > 1:
+            places = ranges(places, sizes)
         for name, column in (("fates", fates), ("removed_by", removed_by), ("rewritten_by", rewritten_by)):
-            column[places] = marked[name]
+            column[places] = np.repeat(runs[name], sizes) if is_wide else runs[name]
     own = Tokens(tokens["ids"], Strings.of([]), tokens["starts"], tokens["ends"])
     return Trace(text, fates, removed_by, rewritten_by, own)
 

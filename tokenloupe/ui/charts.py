@@ -6,6 +6,9 @@ from textwrap import wrap
 from typing import Any
 
 import numpy as np
+
+# Plotly uses pandas if it is in `sys.modules`, even while another thread is still importing it. This waits for that.
+import pandas  # noqa: F401
 import plotly.graph_objects as go
 import streamlit as st
 

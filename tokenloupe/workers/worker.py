@@ -13,7 +13,7 @@ from tokenloupe.workers.child import Call, Reply
 class Worker:
     def __init__(self) -> None:
         self._process, imported = next_process()
-        self.has_transformers = bool(imported)
+        self.has_transformers = any(module.startswith("transformers") for module in imported)
         self.held: tuple[str, ...] = ()
         """The digests of the tokenizers it has loaded, least recently used first."""
         self.busy = False

@@ -15,7 +15,7 @@ from tokenloupe.workspace.state import OpenFile, Place
 from tokenloupe.workspace.tab import Tab
 
 # Reading more than this in the server's own process would slow other visitors down.
-_READ_HERE_BYTES = 300_000
+_READ_HERE_BYTES = 1_200_000
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,12 @@ import streamlit as st
 
 from tokenloupe import workers
 from tokenloupe.ui.host.access import OWNER_KEY, listens_on_loopback
-from tokenloupe.ui.host.warm_up import warm_up
+from tokenloupe.ui.host.warm_up import import_pages, warm_up
 from tokenloupe.workspace.cache import cache
 
 _SWEEP_SECONDS = 2
+# Whatever the first page does not need waits this long.
+_FIRST_VISIT_SECONDS = 1.2
 # By then the port is closed, so that no browser can ask for the stopped work again.
 _LAST_REQUESTS_SECONDS = 0.5
 
@@ -30,7 +32,7 @@ def base_path() -> str:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    workers.pool.start()
+    workers.pool.start(1)
     if threading.current_thread() is threading.main_thread():
         for number in (signal.SIGINT, signal.SIGTERM):
             _stop_workers_at(number)
@@ -39,12 +41,19 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     # What is loaded by now stays, so collections need not look at it.
     gc.freeze()
     threading.Thread(target=warm_up, daemon=True).start()
+    later = asyncio.get_running_loop().call_later(_FIRST_VISIT_SECONDS, _prepare_for_more)
     sweeping = asyncio.create_task(_sweep())
     try:
         yield
     finally:
+        later.cancel()
         sweeping.cancel()
         workers.pool.stop()
+
+
+def _prepare_for_more() -> None:
+    workers.pool.widen()
+    threading.Thread(target=import_pages, daemon=True).start()
 
 
 def _stop_workers_at(number: signal.Signals) -> None:

@@ -1,11 +1,14 @@
 """What the first visitor would wait for, done while their browser starts."""
 
 from contextlib import suppress
+from importlib import import_module
+from pkgutil import iter_modules
 
 from streamlit import env_util
 
 from tokenloupe import workers
 from tokenloupe.errors import Refusal
+from tokenloupe.ui import pages
 from tokenloupe.workbench import bundle
 from tokenloupe.workbench.answers import SyncRequest, ViewRequest, answer
 from tokenloupe.workspace.files import BrowserFiles
@@ -21,3 +24,8 @@ def warm_up() -> None:
     with suppress(Refusal, workers.Cancelled):
         list(answer(tab, SyncRequest("explore", view=ViewRequest())))
     tab.forget_results()
+
+
+def import_pages() -> None:
+    for module in iter_modules(pages.__path__):
+        import_module(f"{pages.__name__}.{module.name}")

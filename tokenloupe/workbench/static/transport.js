@@ -7,6 +7,7 @@ const COLUMN_TYPES = {
   int32: Int32Array,
   uint32: Uint32Array,
 };
+const LONG_BODY = 50_000;
 
 export class HttpError extends Error {
   constructor(status, text) {
@@ -28,8 +29,10 @@ export class HttpTransport {
   }
 
   async post(route, body = null, options = {}) {
-    // A blob spares the browser a slow copy of a long string.
-    const request = { method: "POST", headers: this.#headers, body: new Blob([JSON.stringify(body)]), ...options };
+    const json = JSON.stringify(body);
+    // A blob spares the browser a slow copy of a long string, but is slow to start.
+    const sent = json.length > LONG_BODY ? new Blob([json]) : json;
+    const request = { method: "POST", headers: this.#headers, body: sent, ...options };
     const response = await fetch(new URL(route, this.base), request);
     if (!response.ok) throw new HttpError(response.status, await response.text());
     return response;
