@@ -131,6 +131,20 @@ def test_a_proxy_that_strips_a_prefix_needs_no_setting(arrive, signed_in):
         use_the_app(arrive, f"http://127.0.0.1:{port}/a/b")
 
 
+def test_a_text_that_the_proxy_refuses_can_be_saved_and_the_tab_goes_on(arrive, signed_in):
+    with nginx(f"location / {{ proxy_pass {signed_in.url}; {WEBSOCKETS} client_max_body_size 4k; }}") as port:
+        page = settled(arrive(f"http://127.0.0.1:{port}"))
+        editor(page).fill("MKT" * 3000)
+        expect(page.get_by_text("refuses a text of this size")).to_be_visible()
+        page.reload()
+        with page.expect_download() as download:
+            press(page, "Save it as a file")
+        assert download.value.path().read_text() == "MKT" * 3000
+        expect(editor(page)).to_have_value("")
+        editor(page).fill("MK")
+        assert len(spans(settled(page, 2))) == 2
+
+
 def test_by_default_other_names_are_refused_with_the_reason(arrive, signed_in):
     port = urlsplit(signed_in.url).port
     assert [status(signed_in, f"{host}:{port}") for host in ("localhost", "127.0.0.1", "[::1]")] == [200] * 3

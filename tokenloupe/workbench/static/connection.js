@@ -33,7 +33,7 @@ export class Connection {
   #pulseMs = 5000;
   #waiters = [];
 
-  /** `listener` has onControls, onAddress, onMessages, onStatus and onWorkspace. */
+  /** `listener` has onControls, onAddress, onMessages, onStatus, onTooLarge and onWorkspace. */
   constructor(transport, storage, listener) {
     Object.assign(this, { transport, storage, listener });
     this.outbox = new Outbox(storage.tab.outbox);
@@ -147,12 +147,9 @@ export class Connection {
       if (++this.#failures > PROMPT_RETRIES) await pause(RETRY_MS);
       return;
     }
-    const reasons = {
-      [FULL]: "The server is full, or does not answer.",
-      [TOO_LARGE]: "The server, or a proxy before it, refuses a request of this size.",
-    };
-    const reason = reasons[status] ?? "The server does not answer.";
-    this.listener.onStatus("connection", `${reason} Your work is kept here, and this page keeps trying.`, "error");
+    const reason = status === FULL ? "The server is full, or does not answer." : "The server does not answer.";
+    if (status === TOO_LARGE) this.listener.onTooLarge();
+    else this.listener.onStatus("connection", `${reason} Your work is kept here, and this page keeps trying.`, "error");
     await pause(RETRY_MS);
   }
 

@@ -3,7 +3,7 @@
 import { following, linkIn, ownerKeyIn } from "./address.js";
 import { Connection } from "./connection.js";
 import { listenToControls } from "./controls.js";
-import { element } from "./dom.js";
+import { element, saveFile } from "./dom.js";
 import { morph } from "./morph.js";
 import { WorkspaceStorage } from "./storage.js";
 import { Uploads } from "./uploads.js";
@@ -104,6 +104,23 @@ export class Toolbar {
     if (!this.#statuses.has(key)) this.#statuses.set(key, this.notices.appendChild(element("div")));
     const look = level === "info" ? "tl-info tl-passing" : `tl-${level}`;
     Object.assign(this.#statuses.get(key), { className: `tl-notice ${look}`, textContent: text });
+  }
+
+  /** After a reload there is not even a box in which to shorten the text, so this offers a way out. */
+  onTooLarge() {
+    const message = "The server, or a proxy before it, refuses a text of this size. It is kept here.";
+    if (this.#statuses.get("connection")?.textContent.startsWith(message)) return;
+    this.onStatus("connection", message, "error");
+    const button = Object.assign(element("button", "tl-button", "Save it as a file and empty the box"), {
+      type: "button",
+    });
+    button.addEventListener("click", () => {
+      const texts = Object.entries(this.connection.storage.tab.texts);
+      const [box, text] = texts.reduce((longest, next) => (next[1].length > longest[1].length ? next : longest));
+      saveFile(new Blob([text], { type: "text/plain" }), "text.txt");
+      this.connection.edit(box, "");
+    });
+    this.#statuses.get("connection").append(button);
   }
 
   onStored(what, succeeded) {
