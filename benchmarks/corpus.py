@@ -6,9 +6,12 @@ from pathlib import Path
 from tokenizers import Tokenizer
 
 from benchmarks.commands import run_command
-from benchmarks.encoding import kinds
-from benchmarks.measuring import duration, report, report_faster, seconds
+from benchmarks.driving import open_page
+from benchmarks.encoding import kinds, whole_tokens
+from benchmarks.explaining import click_until
+from benchmarks.measuring import duration, report, report_faster, report_under, seconds
 from benchmarks.texts import NATIVE, prose, soft_masked
+from tests.serving import chromium, serving
 from tokenloupe.config.source import Source
 from tokenloupe.opening import find
 
@@ -44,11 +47,26 @@ def run() -> None:
             elapsed, peak = run_command("profile", local, file, "--json")
             case = f"30 MB of prose, {source.name} ({peak:.0f} MB of memory)"
             report_faster(case, elapsed, "`encode_batch_fast`", _batched(source, lines, 10_000), 1.5)
+        _first_figures(file, local)
 
         for name in ("protein", "otsl", "grascii"):
-            lines = [NATIVE[name](300, seed) for seed in range(1000)] * 50
+            lines = [whole_tokens(NATIVE[name](300, seed)) for seed in range(1000)] * 50
             file.write_text("\n".join(lines), encoding="utf-8")
-            report(f"15 MB in 50,000 lines, {name}", duration(run_command("profile", name, file, "--json")[0]))
+            elapsed = run_command("profile", name, file, "--json")[0]
+            theirs = _batched(find(name), lines, 10_000)
+            report_faster(f"15 MB in 50,000 lines, {name}", elapsed, "`encode_batch_fast`", theirs, 1.5)
+
+
+def _first_figures(file: Path, tokenizer: Path) -> None:
+    with chromium() as browser, serving(tokenizer) as server:
+        page = open_page(browser, server.url)
+        click_until(page, "a[href*='/corpus']", "Worst records")
+
+        def upload() -> None:
+            page.locator('[data-upload="data"]').last.set_input_files(file)
+            page.wait_for_function("document.querySelector('[data-state=partial] > .tl-overview')")
+
+        report_under("The same on Corpus, from choosing the file to the first figures", seconds(upload), 1)
 
 
 def write_fasta(file: Path, sequences: list[str]) -> None:

@@ -1,10 +1,7 @@
 """Typing, pasting and scrolling, against the fastest other explorer's method and the library itself."""
 
-import html
 import statistics
 import sys
-import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page
@@ -13,6 +10,7 @@ from tokenizers.tools import EncodingVisualizer
 
 from benchmarks.driving import keystroke, open_page, paste
 from benchmarks.measuring import GPT2, median, report, report_faster, report_under, report_within, seconds
+from benchmarks.static_page import spans, static_page
 from benchmarks.texts import NATIVE, prose
 from tests.serving import ROOT, chromium, free_port, running, serving
 from tokenloupe.opening import find
@@ -34,7 +32,7 @@ def _paste(browser: Browser, page: Page, tokenizer: Tokenizer, size: int, target
     texts = [prose(size, seed) for seed in range(5)]
     first, complete = map(statistics.median, zip(*(paste(page, text) for text in texts), strict=True))
     longest_frame, nodes = page.evaluate("scrollThrough(120)")
-    static = median(lambda index: _static_page(browser, lambda: _spans(tokenizer, texts[index])), 3)
+    static = median(lambda index: static_page(browser, lambda: spans(tokenizer, texts[index])), 3)
     case = f"Paste {size:,}"
     report_faster(case, complete, "static page", static, target)
     report_within(
@@ -42,37 +40,12 @@ def _paste(browser: Browser, page: Page, tokenizer: Tokenizer, size: int, target
     )
     if size == 10_000:
         visualizer = EncodingVisualizer(tokenizer, default_to_notebook=False)
-        theirs = median(lambda index: _static_page(browser, lambda: visualizer(texts[index])), 3)
+        theirs = median(lambda index: static_page(browser, lambda: visualizer(texts[index])), 3)
         report_faster(case, complete, "EncodingVisualizer", theirs)
     if size == 1_000_000:
         report_faster(f"{case}, first screen", first, "static page", static, 40)
         report_under(f"Scrolling {size:,}, longest frame", longest_frame, 0.05)
     report(f"Scrolling {size:,}, most nodes", f"{nodes:,}")
-
-
-def _spans(tokenizer: Tokenizer, text: str) -> str:
-    style = "body{white-space:pre-wrap;font-family:monospace}" + "".join(
-        f".c{hue}{{background:hsl({hue * 45} 70% 85%)}}" for hue in range(8)
-    )
-    offsets = enumerate(tokenizer.encode(text).offsets)
-    spans = (f'<span class="c{index % 8}">{html.escape(text[start:end])}</span>' for index, (start, end) in offsets)
-    return f'<!doctype html><meta charset="utf-8"><style>{style}</style>{"".join(spans)}'
-
-
-def _static_page(browser: Browser, render: Callable[[], str]) -> float:
-    """Encode, write one span for each token, and load that page until it is painted."""
-    with browser.new_page(viewport={"width": 1280, "height": 900}) as page, tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "page.html"
-        file.write_text("")
-        # The first file that a tab opens also starts a process, which is not the method's cost.
-        page.goto(file.as_uri())
-
-        def show() -> None:
-            file.write_text(render(), encoding="utf-8")
-            page.goto(file.as_uri() + "?again", timeout=120_000)
-            page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-
-        return seconds(show)
 
 
 def _empty_fragment(browser: Browser) -> float:

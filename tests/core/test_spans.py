@@ -40,7 +40,7 @@ def test_a_span_holds_the_tokens_that_overlap_it_wherever_blocks_end(placed, in_
 @given(st.lists(st.integers(-1, 70_000)), st.booleans(), st.sampled_from([np.int32, np.int64]))
 def test_a_compacted_column_reads_back_as_it_was(numbers, rising, kind):
     column = np.array(sorted(numbers) if rising else numbers, kind)
-    with patch.object(frames, "_WORTH_COMPACTING", 1), patch.object(frames, "_CHUNK_BYTES", 20):
+    with patch.object(frames, "_CHUNK_BYTES", 20):
         sent = b"".join(frames.in_chunks(frames.frame({"before": np.ones(3, bool), "column": column})))
     header_size, _ = struct.unpack_from("<II", sent)
     name, offset, length, is_steps = json.loads(sent[8 : 8 + header_size])["column"]["$column"]

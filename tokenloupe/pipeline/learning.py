@@ -60,7 +60,9 @@ def _store(loaded: Loaded, memory: Memory, traced: Traced, bounds: Array, leads:
     places, counts = (marks - starts[owners]).astype(np.int32), np.bincount(owners, minlength=count)
     memory.runs.put(first, counts, places=places, sizes=sizes, fates=trace.fates[marks], **steps)
     normalizers = len(loaded.description.stage("normalizer"))
-    touched = (steps["rewritten_by"] != NO_STEP) | np.isin(steps["removed_by"], range(normalizers))
+    touched = (steps["rewritten_by"] != NO_STEP) | (
+        (steps["removed_by"] != NO_STEP) & (steps["removed_by"] < normalizers)
+    )
     changed = np.bincount(owners[touched], minlength=count) > 0
 
     encoded = None if trace.error else traced.encoded

@@ -10,7 +10,6 @@ import numpy as np
 from tokenloupe.arrays import Array, rises
 
 _ALIGNMENT = 8
-_WORTH_COMPACTING = 5000
 _CHUNK_BYTES = 1 << 19
 
 
@@ -46,8 +45,8 @@ def frame(message: dict[str, Any]) -> list[bytes | memoryview]:
 
 
 def _compact(column: Array) -> tuple[Array, bool]:
-    """A long column in its narrowest type, and whether as the steps by which it rises from 0."""
-    if len(column) < _WORTH_COMPACTING or column.itemsize == 1 or column.min() < 0:
+    """A column in its narrowest type, and whether as the steps by which it rises from 0."""
+    if not len(column) or column.itemsize == 1 or column.min() < 0:
         return np.ascontiguousarray(column, np.int32 if column.dtype == np.int64 else None), False
     if is_steps := column.dtype.kind == "i" and rises(column):
         column = np.ediff1d(column, to_begin=column[:1])

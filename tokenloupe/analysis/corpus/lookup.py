@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 
 from tokenloupe.analysis.corpus.length_rules import LengthRules
-from tokenloupe.arrays import Array, Strings, bounds_of, run_bounds
+from tokenloupe.arrays import Array, Strings, blocks, bounds_of, run_bounds
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.vocabulary import model_entries
 from tokenloupe.pipeline.cut_rules import splits_by_class
@@ -17,7 +17,6 @@ from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import code_points
 
 _ASCII = "".join(map(chr, range(128)))
-_SLAB = 1 << 18
 
 
 def lookup_table(loaded: Loaded) -> "LookupTable | None":
@@ -73,13 +72,11 @@ class LookupTable:
 
     def count(self, texts: Strings, length_rules: LengthRules) -> tuple[Array, Array, Counter[int]]:
         """Each character's fate, each record's number of tokens, and each id's number of uses."""
-        data = bytearray(texts.joined, "ascii")
-        codes = np.frombuffer(data, np.uint8)
-        uses = np.zeros(128, np.int64)
-        # In slabs, because bincount first widens its input eightfold.
-        for start in range(0, len(codes), _SLAB):
-            uses += np.bincount(codes[start : start + _SLAB], minlength=128)
-        fates = np.frombuffer(data.translate(self._fates), np.uint8)
+        uses, fates = np.zeros(128, np.int64), np.empty(len(texts.joined), np.uint8)
+        for block in blocks(len(fates)):
+            data = texts.joined[block].encode("ascii")
+            uses += np.bincount(np.frombuffer(data, np.uint8), minlength=128)
+            fates[block] = np.frombuffer(data.translate(self._fates), np.uint8)
 
         bounds = run_bounds(fates, texts.bounds)
         run_fates = fates[bounds[:-1]]

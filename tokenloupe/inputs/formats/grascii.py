@@ -21,7 +21,8 @@ def _entries(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 
 def is_dictionary(context: Context) -> bool:
-    entries = list(_entries(context.head.split("\n", 300)[:300]))
+    lines = context.head.split("\n", 300)[:300] if "\n" in context.head else []
+    entries = list(_entries(lines))
     if len(entries) < _FEWEST_ENTRIES:
         return False
     plausible = sum(

@@ -4,7 +4,7 @@ import { lastAtMost } from "./dom.js";
 
 /** `column` with `middle` in place of `from` to `to`. `shift` is added to the middle, and `later` to what follows. */
 export function spliced(column, from, to, middle, shift = 0, later = 0) {
-  // Long columns come in the narrowest type that holds them.
+  // Columns come in the narrowest type that holds them.
   const wider = middle.BYTES_PER_ELEMENT > column.BYTES_PER_ELEMENT ? middle : column;
   const Type = shift || later ? Int32Array : wider.constructor;
   const result = new Type(column.length - (to - from) + middle.length);
