@@ -119,6 +119,7 @@ SHAPES = {
     "Llama 2": ([{"type": "Prepend", "prepend": "▁"}, swap(" ", "▁")], []),
     "Phi-3": ([], [metaspace("first", False)]),
     "Gemma 3": ([swap(" ", "▁")], [split(" ", "MergedWithPrevious", kind="String")]),
+    "Evo 2": ([], [split("", kind="String")]),
     "BERT": ([NORMALIZERS[7]], [{"type": "BertPreTokenizer"}]),
     "T5": ([{"type": "NFKC"}], [{"type": "WhitespaceSplit"}, metaspace("always", True)]),
     "XLM-R": ([{"type": "NFKC"}, NORMALIZERS[9], swap(" {2,}", "▁", "Regex")], [metaspace("always", True)]),

@@ -107,7 +107,7 @@ regexes = st.recursive(
 
 
 @given(
-    regexes,
+    regexes | st.just(""),
     st.sampled_from(["Isolated", "Removed", "MergedWithNext", "MergedWithPrevious", "Contiguous"]),
     st.booleans(),
     st.booleans(),

@@ -75,6 +75,9 @@ def splitting(loaded: Loaded, step: Step, edges: Edges, in_runs: bool) -> tuple[
         return _by_pattern(pattern, edges, "Isolated", in_runs=in_runs) if pattern else Splitting(
             never, never, never
         ), as_bytes
+    if step.kind == "Split" and settings["behavior"] == "Isolated" and "" in settings["pattern"].values():
+        # The usual way to make each character a piece.
+        return Splitting(never, always, always), edges
     if step.kind == "Split" and (pattern := read_pattern(settings["pattern"])):
         return _by_pattern(pattern, edges, settings["behavior"], settings["invert"], in_runs), edges
     return unproven, edges

@@ -11,6 +11,7 @@ from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.columns import Encoded
+from tokenloupe.pipeline.neighbours import Neighbours
 from tokenloupe.pipeline.pieces import NOT_ADDED, Pieces, character_offsets
 from tokenloupe.pipeline.placing import Span, place
 from tokenloupe.pipeline.spelling import byte_tokens
@@ -55,10 +56,11 @@ def offsets_in_doubt(loaded: Loaded, encoded: Encoded, normalized: Array) -> boo
     return at_risk and not _all_known(loaded, normalized)
 
 
-def likely_drops(loaded: Loaded, characters: str) -> bool:
-    """A guess, ahead of encoding, at whether the model drops one of these."""
+def likely_drops(loaded: Loaded, text: Neighbours) -> bool:
+    """A guess, ahead of encoding, at whether the model drops a character."""
     if loaded.description.model.kind != "BPE" or loaded.description.unknown_token is not None:
         return False
+    characters = text.present()
     with library_call():
         normalized = loaded.bare.normalizer.normalize_str(characters) if loaded.bare.normalizer else characters
     return not _all_known(loaded, code_points(normalized))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.steps import Json
@@ -61,6 +62,9 @@ def _place_merged(loaded: Loaded, piece: str, spellings: Sequence[str]) -> tuple
     settings = loaded.description.model.settings
     if settings["ignore_merges"] and not loaded.description.dropout and list(spellings) == [piece]:
         return [(0, len(piece))], []
+    is_plain = settings["unk_token"] is None and not (settings["byte_fallback"] or loaded.description.affixed)
+    if is_plain and "".join(spellings) == piece:
+        return list(pairwise(accumulate(map(len, spellings), initial=0))), []
     token_to_id = loaded.bare.model.token_to_id
     symbols, dropped = bpe_symbols(piece, settings, lambda spelling: token_to_id(spelling) is not None)
     prefix = len((settings["continuing_subword_prefix"] or "").encode())

@@ -29,9 +29,10 @@ def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[T
         kinds = _with_spaces_leading(kinds, neighbours.numbers == neighbours.characters.index(" "))
     if loaded.description.dropout:
         kinds = _thinned(kinds)
-    if (lead or INSIDE_PIECE in kinds) and likely_drops(loaded, neighbours.present()):
+    if drops := likely_drops(loaded, neighbours):
         kinds = _firm(kinds, lead)
     memory = loaded.derived(("stretches", in_full), lambda: Memory(in_full))
+    packed = not (found.shifted or drops or loaded.description.dropout)
     editable = not (found.shifted or loaded.description.dropout)
     try:
         while np.any((kinds != NO_CUT) & (kinds != RECORD_START)) or len(texts) > 1:
@@ -39,7 +40,7 @@ def trace_in_stretches(loaded: Loaded, texts: Strings, in_full: bool) -> tuple[T
             starts = bounds[:-1]
             start_kinds = kinds.take(starts)
             leads = (start_kinds != RECORD_START) & lead
-            numbers, traced = _numbered(loaded, memory, texts.joined, neighbours.numbers, bounds, leads, found.shifted)
+            numbers, traced = _numbered(loaded, memory, texts.joined, neighbours.numbers, bounds, leads, packed)
             inside = start_kinds == INSIDE_PIECE
             if traced is None or traced.regular or not (leads.any() or inside.any()):
                 error = traced.trace.error if traced else None
@@ -83,7 +84,7 @@ def _thinned(kinds: Array) -> Array:
 
 
 def _numbered(
-    loaded: Loaded, memory: Memory, text: str, codes: Array, bounds: Array, leads: Array, shifted: bool
+    loaded: Loaded, memory: Memory, text: str, codes: Array, bounds: Array, leads: Array, packed: bool
 ) -> tuple[Array, Traced | None]:
     """Each stretch's number in the memory, and the trace of those that were new to it."""
     draws = bool(loaded.description.dropout)
@@ -105,7 +106,7 @@ def _numbered(
         is_new = same == np.arange(len(same))
         new, first = missing[is_new], len(memory.numbers)
         found[missing] = first + (np.cumsum(is_new) - 1)[same]
-        traced = learn(loaded, memory, text, starts[new], lengths[new], leads[new], packed=not (draws or shifted))
+        traced = learn(loaded, memory, text, starts[new], lengths[new], leads[new], packed)
         if traced.regular and not draws:
             kept = int(np.count_nonzero(lengths[new] <= LONGEST_KEPT))
             memory.numbers.update(zip(firsts, range(first, first + kept), strict=False))

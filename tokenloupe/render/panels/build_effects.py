@@ -10,7 +10,7 @@ from tokenloupe.build.first_change import Stretch
 from tokenloupe.config.description import Description
 from tokenloupe.doctor.findings import Finding
 from tokenloupe.render.markup import Child, h, join, literal, notice, prose
-from tokenloupe.render.panels.chips import neighbour_hues, token_chip
+from tokenloupe.render.panels.chips import neighbour_hues, over_id, token_chip
 from tokenloupe.render.panels.findings import finding_card
 from tokenloupe.text import counted
 
@@ -25,7 +25,7 @@ def stretch_line(label: str, stretch: Stretch, description: Description) -> Mark
     for (chip, hue), alike in groupby(zip(stretch.chips, hues, strict=True)):
         copies = len(list(alike))
         box = token_chip(description, chip.spelling, chip.id, chip.is_inserted, hue=hue)
-        drawn = h("span.stack", box, h("small", chip.id))
+        drawn = over_id(box, chip.id)
         # Padding would fill the line.
         chips += [drawn, "…"] if chip.is_inserted and copies > 2 else [drawn] * copies
     more = stretch.first + len(stretch.chips) < stretch.length and chips[-1:] != ["…"]

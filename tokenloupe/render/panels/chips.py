@@ -36,6 +36,10 @@ def token_chip(
     )
 
 
+def over_id(chip: Markup, token_id: int) -> Markup:
+    return h("span.stack", chip, h("small", token_id))
+
+
 def neighbour_hues(ids: Iterable[int]) -> Iterator[int]:
     """As in hues.js: a token whose hue would be that of another beside it steps aside."""
     previous_id, hue = None, None

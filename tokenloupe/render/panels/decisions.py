@@ -7,7 +7,7 @@ from markupsafe import Markup
 from tokenloupe.config.description import Description
 from tokenloupe.render.diagrams import attempts, lattice, merge_tree
 from tokenloupe.render.markup import h, join, literal, notice, prose
-from tokenloupe.render.panels.chips import neighbour_hues, token_chip
+from tokenloupe.render.panels.chips import neighbour_hues, over_id, token_chip
 from tokenloupe.replay.checked import Added, Explained
 from tokenloupe.replay.model import DETAILED_CHARACTERS
 from tokenloupe.replay.narration import narrate
@@ -33,7 +33,7 @@ def decisions(description: Description, explained: Explained, wanted: int | None
     at = max(0, min(wanted or 0, last))
     ids = replay.ids or ()
     result = [
-        h("span.stack", token_chip(description, token, token_id, raw=True, hue=hue), h("small", token_id))
+        over_id(token_chip(description, token, token_id, raw=True, hue=hue), token_id)
         for token, token_id, hue in zip(replay.tokens or (), ids, neighbour_hues(ids), strict=True)
     ]
     result, rest = result[:_SHOWN_TOKENS], result[_SHOWN_TOKENS:]

@@ -13,7 +13,7 @@ from tokenloupe.doctor.findings import SEVERITIES, Finding, Fix, Grade, Patch, R
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.editing import Edits
 from tokenloupe.render.markup import h, join, literal, notice, prose
-from tokenloupe.render.panels.chips import neighbour_hues
+from tokenloupe.render.panels.chips import neighbour_hues, over_id
 from tokenloupe.text import counted, shorten, visible
 
 _TONES = {
@@ -76,7 +76,7 @@ def outcome_line(lead: Markup, outcome: Outcome) -> Markup:
     if len(pairs) < outcome.length and len(set(pairs)) == 1:
         pairs = pairs[:_SHOWN_REPEATS]
     chips = (
-        h("span.stack", h(f"span.chip.hue{hue}", literal(token, 24)), h("small", token_id))
+        over_id(h(f"span.chip.hue{hue}", literal(token, 24)), token_id)
         for (token, token_id), hue in zip(pairs, neighbour_hues(outcome.ids), strict=False)
     )
     count = (

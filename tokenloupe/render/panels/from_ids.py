@@ -10,7 +10,7 @@ from tokenloupe.config.source import Source
 from tokenloupe.inputs.id_lists import IGNORED_LABEL, parse_ids
 from tokenloupe.pipeline.decoding import DecodedIds, decode_ids
 from tokenloupe.render.markup import h, join, notice
-from tokenloupe.render.panels.chips import neighbour_hues, token_chip
+from tokenloupe.render.panels.chips import neighbour_hues, over_id, token_chip
 from tokenloupe.render.panels.decoded import text_box
 from tokenloupe.render.panels.folding import folded
 from tokenloupe.render.panels.inspector import facts
@@ -31,7 +31,7 @@ def from_ids(source: Source, pasted: str) -> Markup:
 
 def _row(description: Description, ids: list[int], decoded: DecodedIds, most_tokens: int) -> Markup:
     tokens = list(zip(ids, decoded.spellings, neighbour_hues(ids), strict=True))
-    stack = cache(lambda token: h("span.stack", _chip(description, *token), h("small", token[0])))
+    stack = cache(lambda token: over_id(_chip(description, *token), token[0]))
 
     def chips(count: int) -> Markup:
         return h("div.chips", map(stack, tokens[:count]), tabindex=0 if count > _SHOWN_TOKENS else None)
