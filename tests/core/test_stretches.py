@@ -64,6 +64,15 @@ def test_the_bundled_tokenizers_cut_their_own_kind_of_text(name, unit):
     assert traced < 30
 
 
+@pytest.mark.parametrize("name", ["Gemma 3", "Llama 2"])
+def test_a_text_is_cut_though_bytes_overtake_unknown_characters(name):
+    model = bpe(["<unk>", "▁", "a", *BYTE_TOKENS[:0xE0]], unk_token="<unk>", byte_fallback=True, fuse_unk=True)
+    data, text = json.dumps(with_shape({"model": model}, SHAPES[name])).encode(), "a 日éé本 aé日a" * 1000
+    trace, traced = given_to_library(Loaded(data), text)
+    assert_equals_encoding(trace.rows, library(data).encode(text))
+    assert traced < 50
+
+
 def test_long_stretches_are_not_remembered_and_a_full_memory_starts_again(monkeypatch):
     loaded, word = Loaded(shaped("GPT-2")), " " + "the" * 100
     trace_text(loaded, PROSE + word)
@@ -77,6 +86,15 @@ def test_dropout_draws_anew_for_each_occurrence():
     loaded = load(bpe("a b ab", ["a b"], dropout=0.5), pre_tokenizer={"type": "Whitespace"})
     counts = count_batch(loaded, Strings.of(["ab"] * 4000))
     assert set(counts.tokens.tolist()) == {1, 2}
+
+
+def test_an_added_token_spelled_across_two_records_is_no_place_to_cut():
+    loaded = load(wordlevel("? x"), added_tokens=[added("<x>")])
+    assert count_batch(loaded, Strings.of(["a" * 7000 + "<", "x>", "a<x>"]), use_table=False).tokens.tolist() == [
+        1,
+        1,
+        2,
+    ]
 
 
 @given(documents, st.lists(long_texts | st.just(""), min_size=2, max_size=4))

@@ -57,7 +57,7 @@ def find_cuts(loaded: Loaded, neighbours: Neighbours, records: Array = _NO_RECOR
     if size > 1:
         with library_call():
             proof = _Proof(loaded, neighbours)
-            kinds[1:] = proof.kinds()
+            kinds[1:] = proof.kinds(records)
         shifting = proof.shifting(records)
         ends = np.append(records[1:], size)
         for record in set((np.searchsorted(records, shifting, "right") - 1).tolist()):
@@ -101,10 +101,10 @@ class _Proof:
         kinds = self._neighbours.ask(self._kind_of_place())
         return kinds if self._unsettled is None else kinds * ~(self._unsettled[:-1] | self._unsettled[1:])
 
-    def kinds(self) -> Array:
+    def kinds(self, records: Array) -> Array:
         kinds = self.by_neighbours()
         if np.count_nonzero(kinds) * _SPARSE < len(kinds) and not self._overruns:
-            kinds[self._before_added_tokens()] = BETWEEN_PIECES
+            kinds[self._before_added_tokens(records)] = BETWEEN_PIECES
         return kinds
 
     def shifting(self, records: Array) -> Array:
@@ -196,7 +196,7 @@ class _Proof:
 
         return kind
 
-    def _before_added_tokens(self) -> Array:
+    def _before_added_tokens(self, records: Array) -> Array:
         """The text on either side of one is processed apart, whatever the other stages are."""
         numbers, places = self._neighbours.numbers, {one: at for at, one in enumerate(self._neighbours.characters)}
         tokens = leading_added_tokens(self._loaded)
@@ -214,7 +214,9 @@ class _Proof:
                 starts = candidates[: np.searchsorted(candidates, len(numbers) - len(token), "right")]
                 for distance, number in enumerate(token[1:], 1):
                     starts = starts[numbers[distance:].take(starts) == number]
-                found[starts] = True
+                ends = starts + len(token)
+                # One record's end and the next one's start may spell a token, which is no match.
+                found[starts[records.searchsorted(starts, "right") == records.searchsorted(ends)]] = True
         return found[1:] & ~self._neighbours.ask(self._added[tokens[0].normalized].spans(self._raw))
 
 

@@ -11,6 +11,7 @@ from tokenloupe.config.vocabulary import BYTE_CHARACTERS, merge_pairs
 from tokenloupe.pipeline.cuts_at_added_tokens import leading_added_tokens
 from tokenloupe.pipeline.neighbours import Edges, PairSet, Question, always
 
+_UTF8_BYTES = (*range(0xC0), *range(0xC2, 0xF5))
 _CONTINUING = "".join(BYTE_CHARACTERS[byte] for byte in range(0x80, 0xC0))
 _LEADING = "".join(BYTE_CHARACTERS[byte] for byte in range(0xC0, 0x100))
 
@@ -28,10 +29,18 @@ def in_one_token(loaded: Loaded, edges: Edges, whole_characters: Edges | None) -
     merge = merges.question(edges)
     if whole_characters:
         merge = _by_whole_characters(loaded, whole_characters, merge)
-    if loaded.description.model.settings["byte_fallback"]:
+    if loaded.derived("spells everything", lambda: _spells_everything(loaded)):
         return merge
-    # Unknown characters may fuse.
+    # Unknown characters may fuse, and byte tokens overtake them.
     return lambda left, right: merge(left, right) | (unknown_left[left] & unknown_right[right])
+
+
+def _spells_everything(loaded: Loaded) -> bool:
+    """Whether every character has an entry or bytes. Gemma has no byte for the tab, which is an entry."""
+    missing = (byte for byte in _UTF8_BYTES if loaded.bare.model.token_to_id(f"<0x{byte:02X}>") is None)
+    return loaded.description.model.settings["byte_fallback"] and all(
+        byte < 0x80 and loaded.bare.model.token_to_id(chr(byte)) is not None for byte in missing
+    )
 
 
 def _merging_pairs(loaded: Loaded) -> PairSet | None:

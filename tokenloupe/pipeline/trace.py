@@ -83,7 +83,7 @@ class Basis:
     made_with: Hashable
     """The tokenizer's digest and the options, once `encode` has returned it."""
     regular: bool
-    """Whether the model took every character in its turn, without which only cuts between pieces hold."""
+    """As in `Traced`, without which only cuts between pieces hold."""
     fates: Array
     """Before truncation."""
     reported: Reported | None = None

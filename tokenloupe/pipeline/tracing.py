@@ -27,7 +27,7 @@ class Traced:
     normalized: Rewrites | None
     """Like the trace's rewrites, but also where the normalizer changed nothing."""
     regular: bool
-    """Whether the model took every character in its turn: it failed on none, dropped none and moved none."""
+    """Whether the model failed on no character and dropped none, and its offsets stay among the same neighbours."""
 
 
 def trace_each(loaded: Loaded, texts: Strings, spelled: bool = True) -> Traced:
@@ -53,7 +53,7 @@ def trace_each(loaded: Loaded, texts: Strings, spelled: bool = True) -> Traced:
             pieces = find_pieces(loaded, text, cuts)
             placed = place_pieces(loaded, text, cuts, pieces, encoded)
             encoded.piece_counts = pieces.encoded.piece_counts
-            regular = description.model.kind != "BPE"
+            regular = description.model.kind != "BPE" or (description.unknown_in_model and not description.affixed)
         else:
             regular = True
             starts, ends = np.ascontiguousarray(encoded.offsets.T)
