@@ -12,7 +12,17 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from tests.builders import added, assert_equals_encoding, bpe, library, load, wordlevel
 from tests.core.same_traces import assert_same_trace
-from tests.strategies import BYTE_TOKENS, SHAPES, documents, long_texts, split, with_shape
+from tests.strategies import (
+    BYTE_LEVEL,
+    BYTE_TOKENS,
+    PRE_TOKENIZERS,
+    SHAPES,
+    documents,
+    long_texts,
+    metaspace,
+    split,
+    with_shape,
+)
 from tokenloupe import arrays
 from tokenloupe.analysis.corpus.counting import count_batch
 from tokenloupe.arrays import Strings, bounds_of, distinct_slices, lengths_of
@@ -71,6 +81,16 @@ def test_a_text_is_cut_though_bytes_overtake_unknown_characters(name):
     trace, traced = given_to_library(Loaded(data), text)
     assert_equals_encoding(trace.rows, library(data).encode(text))
     assert traced < 50
+
+
+@pytest.mark.parametrize("prefixing", [BYTE_LEVEL | {"add_prefix_space": True}, metaspace("always", False)])
+def test_a_later_steps_prefix_goes_to_each_piece_where_the_start_of_the_text_is_special(prefixing):
+    model, text = bpe("? a b c Ġ ▁ ab", ["a b"], unk_token="?"), "ab.abccab.c1c-ab a\nb11aab. c-a" * 2
+    for splitting in PRE_TOKENIZERS:
+        shape = [{"type": "Prepend", "prepend": "▁"}], [splitting, prefixing]
+        data = json.dumps(with_shape({"model": model}, shape)).encode()
+        with patch.object(cuts, "PART_CHARACTERS", 1):
+            assert_equals_encoding(trace_text(Loaded(data), text).rows, library(data).encode(text))
 
 
 def test_long_stretches_are_not_remembered_and_a_full_memory_starts_again(monkeypatch):

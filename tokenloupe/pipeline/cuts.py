@@ -167,10 +167,14 @@ class _Proof:
         for tokens, seen in zip(self._added, (self._raw, edges), strict=True):
             self._forbidden.append(tokens.spans(seen))
             ends, starts = np.array([ends, starts]) | tokens.ends_and_starts(seen)
-        steps, whole_characters, unspaced = [], None, self._is_unspaced()
+        steps: list[tuple[cut_rules.Splitting, Array]] = []
+        whole_characters, unspaced = None, self._is_unspaced()
         for step in loaded.description.stage("pre_tokenizer"):
             prefix = _prefix(step)
-            unprefixed = edges.where(prefix.__contains__)[1] | (not prefix)
+            # A lead takes a prefix that only a text's start gets. Later steps give one to each piece, and then
+            # what becomes of a stretch would depend on which lead it has.
+            goes_to_lead = self._lead and (not steps or step.settings.get("prepend_scheme") == "first")
+            unprefixed = edges.where(prefix.__contains__)[1] | (not prefix or goes_to_lead)
             whole_characters = edges if unspaced and step.kind == "ByteLevel" else None
             splitting, edges = cut_rules.splitting(loaded, step, edges, unspaced)
             steps.append((splitting, unprefixed))
@@ -180,7 +184,7 @@ class _Proof:
             between, undecided = never(left, right), always(left, right)
             inside = undecided & self._may_join
             for splitting, unprefixed in steps:
-                undecided &= ~splitting.spans(left, right) & (unprefixed[right] | self._lead)
+                undecided &= ~splitting.spans(left, right) & unprefixed[right]
                 splits = splitting.splits(left, right)
                 between |= undecided & splits
                 undecided &= ~splits
