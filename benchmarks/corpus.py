@@ -61,6 +61,7 @@ def _first_figures(file: Path, tokenizer: Path) -> None:
     with chromium() as browser, serving(tokenizer) as server:
         page = open_page(browser, server.url)
         click_until(page, "a[href*='/corpus']", "Worst records")
+        page.wait_for_selector(".js-plotly-plot")
 
         def upload() -> None:
             page.locator('[data-upload="data"]').last.set_input_files(file)

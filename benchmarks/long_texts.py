@@ -47,7 +47,8 @@ def _measure(browser: Browser, source: Source, make: Callable[[int, int], str]) 
 
             def pasted(text: str) -> float:
                 page.goto(f"{server.url}?tokenizer={paths.pop().stem}&text=A")
-                rest(page)
+                # Until the page has finished loading, that is what would be timed.
+                keystroke(page, whole_tokens(make(1000, 0)), _REPEATS)
                 return paste(page, text)[1]
 
             texts = [whole_tokens(make(_SIZE // 10, seed)) for seed in range(_REPEATS)]

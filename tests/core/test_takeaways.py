@@ -52,7 +52,8 @@ def test_csv_holds_no_formula():
     assert [row["token"] for row in csv.DictReader(io.StringIO(table))] == ["'@", "A", "'-1+2"]
 
 
-def test_the_csv_is_the_json_as_the_csv_module_writes_it():
+def test_the_csv_is_the_json_as_the_csv_module_writes_it(monkeypatch):
+    monkeypatch.setattr("tokenloupe.arrays._BLOCK", 5)
     source = bundled()["grascii"]
     description, trace = workers.describe(source), encode(source, 'A-a,b-"-x\ny-%s-=1- -\r-é')
     rows = json.loads(token_table(description, trace, as_csv=False))

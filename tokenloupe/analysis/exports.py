@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from tokenloupe.analysis.token_table import TokenRow, token_columns
+from tokenloupe.arrays import blocks
 from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline.trace import Trace
@@ -37,19 +38,25 @@ def _inert(cell: str) -> str:
 
 
 def token_table(description: Description, trace: Trace, as_csv: bool) -> bytes:
-    columns = token_columns(description, trace, np.arange(len(trace.tokens if trace.rows is None else trace.rows)))
+    indices = np.arange(len(trace.tokens if trace.rows is None else trace.rows))
+    # As Python objects, all the cells of a long text would take hundreds of megabytes.
+    parts = (token_columns(description, trace, indices[block]) for block in blocks(len(indices)))
     if not as_csv:
-        return msgspec.json.encode(list(map(_RowObject, *columns)))
-    # Tokens recur, so each is quoted once, and numbers need no quoting.
+        return b"[%b]" % b",".join(msgspec.json.encode(list(map(_RowObject, *columns)))[1:-1] for columns in parts)
+    return b"".join([to_csv(TokenRow._fields, []).encode(), *map(_csv_lines, parts)])
+
+
+def _csv_lines(columns: list[list]) -> bytes:
+    """Tokens recur, so each is quoted once, and numbers need no quoting."""
     quoted = cache(lambda cell: _csv([[_inert(cell), ""]]).removesuffix(",\r\n"))
-    cells = [
-        map(quoted, column)
-        if column and isinstance(column[0], str)
-        else ["" if cell is None else cell for cell in column]
-        for column in columns
-    ]
-    line = ",".join(["%s"] * len(cells)) + "\r\n"
-    return "".join([to_csv(TokenRow._fields, []), *map(line.__mod__, zip(*cells, strict=True))]).encode()
+
+    def cells(column: list) -> Iterable[object]:
+        if isinstance(column[0], str):
+            return map(quoted, column)
+        return ["" if cell is None else cell for cell in column] if None in column else column
+
+    line = ",".join(["%s"] * len(columns)) + "\r\n"
+    return "".join(map(line.__mod__, zip(*map(cells, columns), strict=True))).encode()
 
 
 def format_1_file(loaded: Loaded) -> str:

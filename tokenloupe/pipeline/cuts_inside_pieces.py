@@ -57,16 +57,11 @@ def _merging_pairs(loaded: Loaded) -> PairSet | None:
     if description.model.kind != "BPE" or description.affixed or settings["ignore_merges"]:
         return None
     merges = _merges(loaded)
-    pairs = {left[-1:] + right[:1] for left, right in merges}
     # Merges go by id, and these tokens' spellings are not the text that they stand for.
-    stand_ins = {settings["unk_token"], *(f"<0x{byte:02X}>" for byte in range(256) if settings["byte_fallback"])}
-    if (
-        any(len(pair) < 2 for pair in pairs)
-        or not stand_ins.isdisjoint(chain.from_iterable(merges))
-        or len(set(model["vocab"].values())) < len(model["vocab"])
-    ):
+    stand_ins = {"", settings["unk_token"], *(f"<0x{byte:02X}>" for byte in range(256) if settings["byte_fallback"])}
+    if not stand_ins.isdisjoint(chain.from_iterable(merges)) or len(set(model["vocab"].values())) < len(model["vocab"]):
         return None
-    return PairSet(pairs)
+    return PairSet([left[-1] + right[0] for left, right in merges])
 
 
 def _merges(loaded: Loaded) -> Sequence[Sequence[str]]:
