@@ -3,7 +3,7 @@
 import numpy as np
 import regex
 
-from tokenloupe.arrays import Array, blocks, bounds_of, lengths_of
+from tokenloupe.arrays import Array, blocks, bounds_of, lengths_of, looked_up, ranges, slices
 
 _GRAPHEME = regex.compile(r"\r|\X")
 _FLAG = regex.compile(r"\p{Regional_Indicator}{2}")
@@ -40,12 +40,27 @@ def continues_grapheme(text: str) -> Array | None:
 
     CR and LF count as two, because a tokenizer may treat them differently and each has a symbol.
     """
-    if text.isascii() or not may_join(from_code_points(alphabet(code_points(text)))):
+    if text.isascii():
         return None
-    continues = np.ones(len(text), bool)
+    codes = code_points(text)
+    present = alphabet(codes)
+    joins = np.zeros(present[-1] + 1, bool)
+    joins[code_points("".join(_JOINER.findall(from_code_points(present))))] = True
+    if not joins.any():
+        return None
+    # Two other characters are always apart, so the regex need only see each distinct run around these.
+    continues = looked_up(joins, codes)
+    continues[1:] |= continues[:-1].copy()
+    starts, ends = np.flatnonzero(np.diff(continues[1:], prepend=False, append=False)).reshape(-1, 2).T
+    runs = slices(text, starts, ends + 1)
+    distinct = list(dict.fromkeys(runs))
+    bounds = bounds_of(lengths_of(distinct) + 1)
+    inside = np.ones(bounds[-1], bool)
     # At each flag \X counts all the flags before it. A letter with a mark joins its neighbours in the same way.
-    graphemes = _GRAPHEME.findall(_FLAG.sub("a\u0301", text))
-    continues[bounds_of(lengths_of(graphemes))[:-1]] = False
+    inside[bounds_of(lengths_of(_GRAPHEME.findall(_FLAG.sub("a\u0301", "\n".join(distinct)))))[:-1]] = False
+    places = np.fromiter(map(dict(zip(distinct, bounds.tolist(), strict=False)).get, runs), np.int64, len(runs))
+    continues[0] = False
+    continues[ranges(starts, ends + 1 - starts)] = inside[ranges(places, ends + 1 - starts)]
     return continues
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from unittest.mock import patch
 
 import numpy as np
+import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,6 +14,7 @@ from tokenloupe import arrays
 from tokenloupe.arrays import Strings
 from tokenloupe.pipeline.spans import find_spans
 from tokenloupe.pipeline.trace import NO_STEP, Tokens, Trace
+from tokenloupe.text import continues_grapheme
 from tokenloupe.workbench import frames
 
 SIZE = 30
@@ -47,3 +49,10 @@ def test_a_compacted_column_reads_back_as_it_was(numbers, rising, kind):
     read = np.frombuffer(sent, name, length, 8 + header_size + offset)
     assert (read.cumsum() if is_steps else read).tolist() == column.tolist()
     assert name in ("uint8", "uint16", "uint32", "int32")
+
+
+@given(st.text("a \r\né\u0301\u200d👩🔬\ufe0f🇩🇪क्ष\u1100\u1161\u11a8가\u0600", max_size=30))
+def test_graphemes_are_those_of_the_whole_text(text):
+    expected = [place > 0 for grapheme in regex.findall(r"\r|\X", text) for place in range(len(grapheme))]
+    found = continues_grapheme(text)
+    assert ([False] * len(text) if found is None else found.tolist()) == expected
