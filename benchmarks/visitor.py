@@ -14,14 +14,17 @@ from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
+import numpy as np
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from tokenloupe.text import from_code_points
+
 _PANELS = {
     "explore": (["inspector"], ["palette", "suggestions", "notes", "decoded"], ["lines"]),
-    "compare": (["inspector"], ["suggestions", "figures"]),
+    "compare": (["inspector"], ["suggestions", "figures", "charts"]),
 }
 
 
@@ -50,9 +53,8 @@ class Visitor:
     def pause(self) -> None:
         """What the page asks for once typing stops."""
         for names in _PANELS[self.page]:
-            self._post("panels", {"page": self.page, "names": names, "parameters": {"first": 0, "count": 40}})
-        if self.page == "compare":
-            self._rerun()
+            asked = {"page": self.page, "names": names, "parameters": {"first": 0, "count": 40}}
+            self.charts_drawn += bool(json.loads(self._post("panels", asked)).get("charts"))
 
     def leave(self) -> None:
         # The server may have forgotten a visitor who finished early.
@@ -69,8 +71,8 @@ class Visitor:
             if view := message.get("view"):
                 self._known["view"] = {"layout": view["layoutKey"]}
             if message.get("scene", {}).get("complete"):
-                _, start, length = message["scene"]["codes"]["$column"]
-                return columns[start : start + length].decode(errors="replace")
+                kind, start, length, _ = message["scene"]["codes"]["$column"]
+                return from_code_points(np.frombuffer(columns, kind, length, start))
         raise RuntimeError(f"{action['name']} gave no complete result")
 
     def _post(self, route: str, body: object) -> bytes:
@@ -102,7 +104,7 @@ class Visitor:
     def _drain(self) -> None:
         with suppress(ConnectionClosed):
             while True:
-                self.charts_drawn += self._next_element().HasField("plotly_chart")
+                self._next_element()
 
 
 def _frames(body: bytes) -> Iterator[tuple[dict[str, Any], bytes]]:
