@@ -105,6 +105,22 @@ def test_text_follows_the_visitor_and_examples_follow_the_tokenizer(visit):
     expect(page.locator("[data-track]")).to_have_attribute("data-track", "grascii")
 
 
+def test_the_scroll_bar_reaches_the_end_of_a_text_whose_start_misjudges_its_height(visit):
+    # The start is one unknown token, which fills far fewer rows than single letters do.
+    page, text = visit(tokenizer="nucleotide"), "x" * 10_000 + "ACGT" * 50_000
+    paste(page, text)
+    settled(page, len(text))
+    page.wait_for_function(
+        """([tracks, end]) => {
+            tracks.scrollTop = tracks.scrollHeight;
+            return tracks.querySelector(`[data-end="${end}"]`);
+        }""",
+        arg=[tracks(page).element_handle(), len(text)],
+    )
+    editor(page).press("A")
+    assert spans(settled(page, len(text) + 1))[-1][4] >= len(text)
+
+
 def test_a_long_paste_paints_few_nodes_and_one_past_the_limit_is_refused(visit):
     page = visit(tokenizer="nucleotide")
     paste(page, "ACGT" * 250_000)
