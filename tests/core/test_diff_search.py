@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests import strategies
-from tests.builders import BYTE_LEVEL, FLAGS, cut, library, pad, swap
+from tests.builders import BYTE_LEVEL, FLAGS, added, cut, library, pad, source, swap, wordlevel
 from tokenloupe.analysis.diff import diff
 from tokenloupe.config.source import Source
 from tokenloupe.errors import LibraryError, library_call
@@ -102,3 +102,10 @@ def test_diff_finds_a_text_whenever_brute_force_does(files):
     if other_ids:
         assert found.verdict != "yes"
         assert any(example.first not in (None, example.second) for example in found.examples)
+
+
+def test_a_changed_truncation_has_a_witness_where_most_texts_make_the_library_raise():
+    model, tokens = wordlevel([" ", "aé", "##a"]), [added("<s>"), added("A"), added("[x]")]
+    stages = {"added_tokens": tokens, "normalizer": swap(" ", "▁")}
+    found = diff(*(source(model, **stages, truncation=limit) for limit in (cut(8), None)))
+    assert len(found.examples[0].first) == 8 < len(found.examples[0].second)

@@ -148,7 +148,10 @@ def finishing_texts(loaded: Loaded, leads: Leads) -> tuple[list[str], list[str]]
         if twice > once:
             # Two endings, since a text that repeats itself can look the same from either side.
             body = unit * (leads.truncated_at // (twice - once) + 2)
-            return short, [body + words[-1], body + unit[: len(words[0]) + 1] + unit]
+            endings = [words[-1], unit[: len(words[0]) + 1] + unit]
+            # Without an unknown token, an ending that runs into the word before it makes the library raise.
+            tried = ids_of_texts(loaded, [unit + ending for ending in endings])
+            return short, [body + ending * (ids is not None) for ending, ids in zip(endings, tried, strict=True)]
     return short, []
 
 
