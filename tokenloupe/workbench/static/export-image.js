@@ -23,7 +23,7 @@ export async function exportImage(tracks, format) {
   );
 
   const sheet = element("div", host.className, ...rows);
-  sheet.style.cssText = `--tl-gutter:${gutter}px;max-height:none;overflow:visible`;
+  sheet.style.cssText = `--tl-gutter:${gutter}px;max-height:none;overflow:visible;animation:none`;
   const partial = count < layout.rows.length;
   const caption = partial
     ? [
