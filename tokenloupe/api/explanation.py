@@ -13,7 +13,7 @@ from tokenloupe.config.source import Source
 from tokenloupe.errors import InputError
 from tokenloupe.pipeline.encode import encode
 from tokenloupe.pipeline.options import Options
-from tokenloupe.pipeline.stages import Part, StageResult
+from tokenloupe.pipeline.stages import StageResult
 from tokenloupe.replay.checked import DROPOUT_OFF, Explained, explain_around, without_dropout
 from tokenloupe.replay.narration import narrate
 from tokenloupe.text import counted
@@ -65,7 +65,7 @@ class Explanation:
         rows = (
             (stage.title, part.text, part.start, part.end, part.id, part.changed, part.fate.label)
             for stage in self._found.stages
-            for part in _parts(stage)
+            for part in stage.in_order()
         )
         return data_frame(("stage", "text", "start", "end", "id", "changed", "fate"), rows, ["id"])
 
@@ -78,12 +78,8 @@ class Explanation:
             return drawing.explanation(self._source, self._trace, self._found, self._replays, self.notes)
 
 
-def _parts(stage: StageResult) -> list[Part]:
-    return sorted([*stage.inserted, *(stage.parts or ())], key=lambda part: (part.start, part.end))
-
-
 def _output(stage: StageResult) -> list[str] | None:
-    return None if stage.parts is None else [part.text for part in _parts(stage)]
+    return None if stage.parts is None else [part.text for part in stage.in_order()]
 
 
 def _piece(description: Description, explained: Explained) -> Piece:

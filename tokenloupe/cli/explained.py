@@ -82,7 +82,7 @@ def explained_lines(loaded: Loaded, trace: Trace) -> Iterator[str]:
     for stage in explanation.stages:
         in_bytes = stage.stage != "decoder" and (in_bytes or stage.pointer in byte_level)
         yield f"{click.style(stage.title, bold=True)}  {click.style(safe(stage.sentence), dim=True)}"
-        parts = sorted([*stage.inserted, *(stage.parts or ())], key=lambda part: (part.start, part.end))
+        parts = stage.in_order()
         if stage.parts is not None:
             texts = [
                 # What is lost or failed is the user's own text, not a token.

@@ -11,6 +11,8 @@ BYTE_CHARACTERS = {byte: chr(byte) for byte in _PRINTABLE} | {
     byte: chr(256 + index) for index, byte in enumerate(_MOVED)
 }
 """The character that ByteLevel writes for each byte."""
+BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
+"""The token that byte fallback writes for each byte."""
 UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 """The bytes that can occur in UTF-8."""
 _CHARACTER_BYTES = {character: byte for byte, character in BYTE_CHARACTERS.items()}

@@ -7,11 +7,10 @@ import numpy as np
 
 from tokenloupe.arrays import Array
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.vocabulary import BYTE_CHARACTERS, merge_pairs
+from tokenloupe.config.vocabulary import BYTE_CHARACTERS, BYTE_TOKENS, UTF8_BYTES, merge_pairs
 from tokenloupe.pipeline.cuts_at_added_tokens import leading_added_tokens
 from tokenloupe.pipeline.neighbours import Edges, PairSet, Question, always
 
-_UTF8_BYTES = (*range(0xC0), *range(0xC2, 0xF5))
 _CONTINUING = "".join(BYTE_CHARACTERS[byte] for byte in range(0x80, 0xC0))
 _LEADING = "".join(BYTE_CHARACTERS[byte] for byte in range(0xC0, 0x100))
 
@@ -37,7 +36,7 @@ def in_one_token(loaded: Loaded, edges: Edges, whole_characters: Edges | None) -
 
 def _spells_everything(loaded: Loaded) -> bool:
     """Whether every character has an entry or bytes. Gemma has no byte for the tab, which is an entry."""
-    missing = (byte for byte in _UTF8_BYTES if loaded.bare.model.token_to_id(f"<0x{byte:02X}>") is None)
+    missing = (byte for byte in UTF8_BYTES if loaded.bare.model.token_to_id(BYTE_TOKENS[byte]) is None)
     return loaded.description.model.settings["byte_fallback"] and all(
         byte < 0x80 and loaded.bare.model.token_to_id(chr(byte)) is not None for byte in missing
     )
@@ -58,7 +57,7 @@ def _merging_pairs(loaded: Loaded) -> PairSet | None:
         return None
     merges = _merges(loaded)
     # Merges go by id, and these tokens' spellings are not the text that they stand for.
-    stand_ins = {"", settings["unk_token"], *(f"<0x{byte:02X}>" for byte in range(256) if settings["byte_fallback"])}
+    stand_ins = {"", settings["unk_token"], *(BYTE_TOKENS if settings["byte_fallback"] else ())}
     if not stand_ins.isdisjoint(chain.from_iterable(merges)) or len(set(model["vocab"].values())) < len(model["vocab"]):
         return None
     return PairSet([left[-1] + right[0] for left, right in merges])

@@ -3,7 +3,7 @@
 import re
 
 from tokenloupe.config.description import Description
-from tokenloupe.config.vocabulary import BYTE_CHARACTERS
+from tokenloupe.config.vocabulary import BYTE_CHARACTERS, BYTE_TOKENS
 
 _CHARACTER_BYTES = {character: byte for byte, character in BYTE_CHARACTERS.items()}
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
@@ -12,7 +12,7 @@ _UNDECODED = re.compile("[\udc80-\udcff]+")
 
 def byte_tokens(text: str) -> list[str]:
     """The tokens that byte fallback spells a text with: é → <0xC3>, <0xA9>."""
-    return [f"<0x{byte:02X}>" for byte in text.encode()]
+    return [BYTE_TOKENS[byte] for byte in text.encode()]
 
 
 def token_bytes(description: Description, spelling: str) -> bytes | None:

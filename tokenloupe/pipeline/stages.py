@@ -46,6 +46,10 @@ class StageResult:
     parts: list[Part] | None = None
     inserted: list[Part] = field(default_factory=list)
 
+    def in_order(self) -> list[Part]:
+        """Its parts, with the inserted ones in their places."""
+        return sorted([*self.inserted, *(self.parts or ())], key=lambda part: (part.start, part.end))
+
 
 def absent(stage: Stage) -> StageResult:
     return StageResult(stage, STAGE_TITLES[stage], ABSENT[stage], f"/{stage}")

@@ -1,6 +1,6 @@
 """What a tokenizer made of a text, as plain data."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -30,6 +30,11 @@ class Fate(IntEnum):
 TROUBLE = (Fate.UNKNOWN, Fate.LOST, Fate.FAILED)
 """The fates that nobody intends."""
 _IS_TROUBLE = np.array([fate in TROUBLE for fate in Fate])
+
+
+def fates_among(counts: Collection[Mapping[Fate, int]]) -> list[Fate]:
+    """Those that at least one of these counts has."""
+    return [fate for fate in Fate if any(one[fate] for one in counts)]
 
 
 def in_trouble(fates: Array) -> Array:

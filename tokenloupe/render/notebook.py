@@ -74,8 +74,7 @@ def _spaced(items: Iterable[Child]) -> Markup:
 
 def plain_stages(stages: Sequence[StageResult]) -> Markup:
     def output(stage: StageResult) -> Child:
-        parts = sorted([*stage.inserted, *(stage.parts or ())], key=lambda part: (part.start, part.end))
-        return _spaced(h("span.chip.piece", literal(part.text)) for part in parts[:_SHOWN_PARTS])
+        return _spaced(h("span.chip.piece", literal(part.text)) for part in stage.in_order()[:_SHOWN_PARTS])
 
     return join(
         h("p", h("b", stage.title), " ", output(stage), Markup("<br>"), h("small", prose(stage.sentence)))

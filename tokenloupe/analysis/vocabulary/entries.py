@@ -9,7 +9,7 @@ import regex
 
 from tokenloupe.config.description import Description
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.vocabulary import merge_pairs, merged, model_entries
+from tokenloupe.config.vocabulary import BYTE_TOKENS, merge_pairs, merged, model_entries
 from tokenloupe.pipeline.spelling import readable, token_bytes
 from tokenloupe.replay.model import model_of
 
@@ -42,7 +42,7 @@ def entries_of(loaded: Loaded) -> list[tuple[str, int]]:
 
 def missing_byte_tokens(loaded: Loaded) -> list[str]:
     """Of the 256 that byte fallback spells with."""
-    return [token for byte in range(256) if loaded.bare.model.token_to_id(token := f"<0x{byte:02X}>") is None]
+    return [token for token in BYTE_TOKENS if loaded.bare.model.token_to_id(token) is None]
 
 
 def is_markup(spelling: str) -> bool:

@@ -7,7 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from tokenloupe.doctor.numbering.claims import BYTE_TOKENS, SMALL_SHIFT, Claims
+from tokenloupe.config.vocabulary import BYTE_TOKENS
+from tokenloupe.doctor.numbering.claims import SMALL_SHIFT, Claims
 from tokenloupe.doctor.numbering.plan import MOST_PLACEHOLDERS, Plan, placeholder
 from tokenloupe.editing.operations import put, remove
 

@@ -4,9 +4,15 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from tokenloupe.config.steps import Json, flatten
-from tokenloupe.config.vocabulary import BYTE_CHARACTERS, added_token_ids, merge_pairs, merged, model_entries
+from tokenloupe.config.vocabulary import (
+    BYTE_CHARACTERS,
+    BYTE_TOKENS,
+    added_token_ids,
+    merge_pairs,
+    merged,
+    model_entries,
+)
 
-BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 SMALL_SHIFT = 16
 """An id that is off by no more was likelier shifted by an edit to the vocabulary than mistyped."""
 

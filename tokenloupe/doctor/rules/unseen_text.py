@@ -6,7 +6,7 @@ from functools import cache
 
 from tokenloupe.analysis.probes import UNSEEN
 from tokenloupe.analysis.vocabulary.entries import missing_byte_tokens
-from tokenloupe.config.vocabulary import BYTE_CHARACTERS, UTF8_BYTES
+from tokenloupe.config.vocabulary import BYTE_CHARACTERS, BYTE_TOKENS, UTF8_BYTES
 from tokenloupe.doctor.examined import Examined, first_of
 from tokenloupe.doctor.findings import Finding, Fix, Patch, examples, rule
 from tokenloupe.doctor.numbering.claims import names_unknown
@@ -31,7 +31,7 @@ def _byte_entries(examined: Examined) -> dict[int, list[str]]:
     """For each byte, the entries that this model needs to spell it anywhere, if it works with bytes."""
     settings = examined.model.settings
     if settings.get("byte_fallback") and not examined.description.byte_level:
-        return {byte: [f"<0x{byte:02X}>"] for byte in UTF8_BYTES}
+        return {byte: [BYTE_TOKENS[byte]] for byte in UTF8_BYTES}
     if not examined.description.byte_level or examined.model.kind == "WordLevel":
         return {}
     prefixes, suffixes = (

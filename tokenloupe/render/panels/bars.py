@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from markupsafe import Markup
 
-from tokenloupe.pipeline.trace import Fate
+from tokenloupe.pipeline.trace import Fate, fates_among
 from tokenloupe.render.markup import Child, h
 from tokenloupe.render.panels.chips import fate_chip, fate_look
 from tokenloupe.text import percent, shorten, visible
@@ -25,7 +25,7 @@ def count_bars(title: str, counts: Mapping[str, int]) -> Markup:
 
 def fate_bars(counts: Mapping[str, Mapping[Fate, int]]) -> Markup:
     rows = (h("tr", _name(name), h("td", _shares(fates))) for name, fates in counts.items())
-    present = (fate for fate in Fate if any(fates[fate] for fates in counts.values()))
+    present = fates_among(counts.values())
     return _chart("What became of the characters", h("table.bars", rows), h("p.legend", map(fate_chip, present)))
 
 

@@ -9,7 +9,7 @@ from tokenloupe.errors import Refusal
 from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.failures import as_failure
 from tokenloupe.pipeline.reasons import reasons_for
-from tokenloupe.pipeline.trace import Fate, Trace
+from tokenloupe.pipeline.trace import Fate, Trace, fates_among
 from tokenloupe.render.markup import Child, h, join, literal, prose, table
 from tokenloupe.render.panels.bars import agreement_grid, fate_bars, side_by_side
 from tokenloupe.render.panels.chips import fate_chip, neighbour_hues, token_chip
@@ -57,7 +57,7 @@ class CompareView(View):
         tracks = [track | {"title": titles[track["name"]]} for track in tracks]
         traces = list(_traces(self.sources, results).values())
         stops = disagreements(traces) if traces else None
-        fates = [fate for fate in Fate if any(trace.fate_counts[fate] for trace in traces)]
+        fates = fates_among([trace.fate_counts for trace in traces])
         notes = [
             source_notes(source, workers.describe(source), named=True) for source in _traces(self.sources, results)
         ]
@@ -95,7 +95,7 @@ class CompareView(View):
 
     def panel_figures(self, parameters: Parameters) -> str:
         traces = _traces(self.sources, self.current().results)
-        fates = [fate for fate in Fate if any(trace.fate_counts[fate] for trace in traces.values())]
+        fates = fates_among([trace.fate_counts for trace in traces.values()])
         ratio = h("span", "characters per known token", title="Unknown tokens and their text are left out")
         header = ["tokenizer", "tokens of the text", "ids returned", ratio, *map(fate_chip, fates), "round trip"]
         return table(header, (_figures(source, trace, fates) for source, trace in traces.items()), "Comparison")
