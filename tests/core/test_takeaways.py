@@ -52,6 +52,11 @@ def test_csv_holds_no_formula():
     assert [row["token"] for row in csv.DictReader(io.StringIO(table))] == ["'@", "A", "'-1+2"]
 
 
+def test_half_a_pair_is_written_as_its_escape_in_the_csv():
+    source = bundled()["protein"]
+    assert rb"\ud800" in token_table(workers.describe(source), encode(source, "MK\ud800T"), as_csv=True)
+
+
 def test_the_csv_is_the_json_as_the_csv_module_writes_it(monkeypatch):
     monkeypatch.setattr("tokenloupe.arrays._BLOCK", 5)
     source = bundled()["grascii"]

@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -21,9 +22,8 @@ _RowObject = msgspec.defstruct("_RowObject", TokenRow._fields, gc=False)
 
 def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """With a byte-order mark, without which Excel misreads UTF-8."""
-    return "\ufeff" + _csv(
-        [header, *([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)]
-    )
+    inert = ([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return "\ufeff" + _csv(chain([header], inert))
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> str:
@@ -56,7 +56,7 @@ def _csv_lines(columns: list[list]) -> bytes:
         return ["" if cell is None else cell for cell in column] if None in column else column
 
     line = ",".join(["%s"] * len(columns)) + "\r\n"
-    return "".join(map(line.__mod__, zip(*map(cells, columns), strict=True))).encode()
+    return "".join(map(line.__mod__, zip(*map(cells, columns), strict=True))).encode(errors="backslashreplace")
 
 
 def format_1_file(loaded: Loaded) -> str:

@@ -4,6 +4,7 @@ import base64
 import gzip
 import re
 import zlib
+from functools import cache
 from typing import Any
 
 from markupsafe import Markup
@@ -33,6 +34,7 @@ def html(body: Markup, tracks: dict[str, Any] | None = None) -> str:
     )
 
 
+@cache
 def _element(entry: str) -> tuple[str, str]:
     """A custom element's name and definition. The name differs between versions, which one notebook may mix."""
     script = bundle.script(entry)

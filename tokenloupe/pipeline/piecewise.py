@@ -139,7 +139,7 @@ def _outcome(loaded: Loaded, piece: str, added_id: int, tokens: tuple | None = N
     if tokens is None:
         try:
             with library_call():
-                tokens = tuple([(token.id, token.value) for token in loaded.bare.model.tokenize(piece)])
+                tokens = tuple((token.id, token.value) for token in loaded.bare.model.tokenize(piece))
         except LibraryError:
             return _Outcome(len(piece), (), (), [], [], failed=True)
     ids, spellings = zip(*tokens, strict=True) if tokens else ((), ())
