@@ -143,6 +143,10 @@ def test_a_text_that_the_proxy_refuses_can_be_saved_and_the_tab_goes_on(arrive, 
         expect(editor(page)).to_have_value("")
         editor(page).fill("MK")
         assert len(spans(settled(page, 2))) == 2
+        page.locator('[data-section="Decode ids"] > summary').click()
+        page.locator("[data-ids-to-decode]").fill("5 " * 3000)
+        expect(page.get_by_text("refuses a request of this size")).to_be_visible()
+        expect(page.get_by_role("button", name="Save it as a file")).to_have_count(0)
 
 
 def test_by_default_other_names_are_refused_with_the_reason(arrive, signed_in):

@@ -108,16 +108,19 @@ export class Toolbar {
 
   /** After a reload there is not even a box in which to shorten the text, so this offers a way out. */
   onTooLarge() {
-    const message = "The server, or a proxy before it, refuses a text of this size. It is kept here.";
+    const { tab } = this.connection.storage;
+    const [box, text = ""] = Object.entries(tab.texts).sort(([, one], [, other]) => other.length - one.length)[0] ?? [];
+    // A template or a second text may be the cause, and then the box is best left alone.
+    const isCause = text.length > JSON.stringify([tab.settings, tab.outbox]).length;
+    const message = `The server, or a proxy before it, refuses a ${isCause ? "text" : "request"} of this size. It is kept here.`;
     if (this.#statuses.get("connection")?.textContent.startsWith(message)) return;
     this.onStatus("connection", message, "error");
+    if (!isCause) return;
     const button = Object.assign(element("button", "tl-button", "Save it as a file and empty the box"), {
       type: "button",
     });
     button.addEventListener("click", () => {
-      const texts = Object.entries(this.connection.storage.tab.texts);
-      const [box, text] = texts.reduce((longest, next) => (next[1].length > longest[1].length ? next : longest));
-      saveFile(new Blob([text], { type: "text/plain" }), "text.txt");
+      saveFile(new Blob([this.connection.textOf(box)], { type: "text/plain" }), "text.txt");
       this.connection.edit(box, "");
     });
     this.#statuses.get("connection").append(button);
