@@ -17,7 +17,7 @@ def side_by_side(*charts: Child) -> Markup:
 def count_bars(title: str, counts: Mapping[str, int]) -> Markup:
     most = max(counts.values(), default=0) or 1
     rows = (
-        h("tr", _name(name), h("td.count", f"{count:,}"), h("td", h("div.amount", style=f"width:{count / most:.2%}")))
+        h("tr", _name(name), h("td.counted", h("span.amount", style=f"--tl-share:{count / most:.4f}"), f"{count:,}"))
         for name, count in counts.items()
     )
     return _chart(title, h("table.bars", rows))
