@@ -13,7 +13,7 @@ from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.doctor.apply_fixes import fix_rules
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.rules import RULES
-from tokenloupe.editing import apply_patch
+from tokenloupe.editing.patching import apply_patch
 from tokenloupe.text import visible
 
 FAULTS = {

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.folder_faults import folder_fault, ids_from_transformers, settings_of
-from tokenloupe.editing import NoEffect, edited
+from tokenloupe.editing.edited import NoEffect, edited
 from tokenloupe.editing.operations import put
 from tokenloupe.opening import open_files, reopen
 

@@ -11,7 +11,7 @@ from tests.slips import SLIPS, healthy
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.numbering import Claims, plans_for
-from tokenloupe.editing import apply_patch
+from tokenloupe.editing.patching import apply_patch
 
 SEEDS = range(20 if os.environ.get("THOROUGH") else 1)
 

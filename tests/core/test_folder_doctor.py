@@ -16,7 +16,7 @@ from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.doctor.apply_fixes import fix_rules, grade_fixes
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.rules import RULES
-from tokenloupe.editing import edited
+from tokenloupe.editing.edited import edited
 from tokenloupe.opening import download, open_files, reopen
 
 CONFIG = "tokenizer_config.json"

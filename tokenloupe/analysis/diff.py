@@ -1,12 +1,13 @@
 """Whether a model trained with one tokenizer can use another, with texts that show it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from tokenloupe import limits, workers
 from tokenloupe.analysis.changes import HEADERS, Changes, changes_between, readable_rows, snapshot_of
 from tokenloupe.analysis.diff_examples import Example, Found, find_examples
+from tokenloupe.analysis.diff_side import Side
 from tokenloupe.analysis.diff_verdict import Verdict, verdict_on, verdict_on_settings
 from tokenloupe.analysis.model_settings import rendering_difference, settings_between
 from tokenloupe.config.description import Description
@@ -57,15 +58,23 @@ class Diff:
 
 def diff(first: Source, second: Source, texts: Sequence[str] = (), cancel: workers.Cancel | None = None) -> Diff:
     """`texts` are the user's own, to be tried as well."""
+    return diff_of_sides((Side(first, cancel), Side(second, cancel)), texts)
+
+
+def diff_of_sides(
+    sides: tuple[Side, Side], texts: Sequence[str], settles: Callable[[Example], bool] | None = None
+) -> Diff:
+    """No further texts are tried if the first difference among `texts` is one that `settles` the caller's question."""
+    (first, second), cancel = (side.source for side in sides), sides[0].cancel
     texts = [text for text in dict.fromkeys(texts) if text]
     if (longest := max(map(len, texts), default=0)) > limits.RECORD_CHARACTERS:
         raise Refusal(f"Your text cannot be tried: {limits.record_too_long(longest)}")
-    old, new = (workers.run(snapshot_of, source, cancel=cancel) for source in (first, second))
+    old, new = (side.snapshot for side in sides)
     changes = changes_between(old, new)
     sizes, shared = (len(old.ids), len(new.ids)), len(old.ids.keys() & new.ids.keys())
     descriptions = old.description, new.description
     tokenizers_differ = any(changes.by_name().values())
-    found = find_examples((first, second), (old, new), changes, texts, cancel) if tokenizers_differ else Found()
+    found = find_examples(sides, changes, texts, settles) if tokenizers_differ else Found()
     changes.model_settings = settings_between(first, second)
     is_templated = changes.model_settings and first.facts.chat_templates and second.facts.chat_templates
     if is_templated and (chat := workers.run_plain(rendering_difference, first.facts, second.facts, cancel=cancel)):

@@ -2,35 +2,15 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any, Literal
+from typing import Any
 
-from tokenloupe import workers
 from tokenloupe.analysis import diff_texts
-from tokenloupe.analysis.changes import Changes, Snapshot
-from tokenloupe.analysis.vocabulary.reach import ids_of_texts
-from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.source import Source
-from tokenloupe.errors import Refusal
-from tokenloupe.pipeline.decoding import decode
-from tokenloupe.pipeline.encode import trace_text
-from tokenloupe.pipeline.options import Options
-from tokenloupe.replay.checked import dropout_free_file
+from tokenloupe.analysis.changes import Changes
+from tokenloupe.analysis.diff_side import Aspect, Result, Side, Trial
 from tokenloupe.text import quoted, shorten
 
-Aspect = Literal[
-    "ids",
-    "type ids",
-    "attention mask",
-    "overflow",
-    "offsets",
-    "decoded text",
-    "decoded text with special tokens",
-    "rendered conversation",
-]
-Result = dict[Aspect, Any]
 DECODINGS: dict[Aspect, bool] = {"decoded text": True, "decoded text with special tokens": False}
 """With `skip_special_tokens` for each."""
 
@@ -38,13 +18,6 @@ _TOKENIZING = {"added_tokens", "normalizer", "pre_tokenizer", "model"}
 _LONGEST_PAIRED_TOKENS = 10_000
 _SHOWN_VALUES = 8
 _SHOWN_CHARACTERS = 40
-
-
-@dataclass(frozen=True)
-class Trial:
-    text: str
-    paired_with: str | None = None
-    batched_with: str | None = None
 
 
 @dataclass(frozen=True)
@@ -125,18 +98,10 @@ def _dullness(example: Example) -> tuple[bool, ...]:
 
 
 def find_examples(
-    sources: Sequence[Source],
-    snapshots: Sequence[Snapshot],
-    changes: Changes,
-    texts: Sequence[str],
-    cancel: workers.Cancel | None,
+    sides: Sequence[Side], changes: Changes, texts: Sequence[str], settles: Callable[[Example], bool] | None
 ) -> Found:
-    run: Callable[..., Any] = partial(workers.run, cancel=cancel)
+    snapshots = [side.snapshot for side in sides]
     dropouts = [snapshot.description.dropout for snapshot in snapshots]
-    steady = [
-        replace(source, data=run(dropout_free_file, source)) if dropout else source
-        for source, dropout in zip(sources, dropouts, strict=True)
-    ]
     leads, found, stages = diff_texts.leads_of(changes, *snapshots), Found(), changes.stages()
     # Once ids have moved, it says nothing that they decode differently, and no search can change the verdict.
     ids_kept = not (changes.renumbered or changes.removed)
@@ -150,30 +115,32 @@ def find_examples(
             return
         kept = [(text, ids) for text, ids, other in zip(tried, first, second, strict=True) if ids and ids == other]
         for aspect, skip_special in DECODINGS.items():
-            sides = [run(_decoded, source, [ids for _, ids in kept], skip_special) for source in steady]
-            rows = zip(kept, *sides, strict=True)
+            decoded = [side.decoded([ids for _, ids in kept], skip_special) for side in sides]
+            rows = zip(kept, *decoded, strict=True)
             if examples := [Example(text, ids, ids, aspect, (a, b)) for (text, ids), a, b in rows if a != b]:
                 found.add(group, examples)
                 return
 
     def compare_finished(group: str, trials: list[Trial]) -> list[list]:
-        results = [run(_finished, source, trials) for source in steady]
+        results = [side.finished(trials) for side in sides]
         found.tried.update(trial.text for trial in trials)
         found.add(group, list(filter(None, map(_difference, trials, *results))))
         return [[result.get("ids") for result in side] for side in results]
 
     if texts:
         compare_decoding("user", texts, *compare_finished("user", list(map(Trial, texts))))
+        if settles and any(map(settles, found.groups["user"][:1])):
+            return found
 
     seen: set[str] = set()
     for propose in (diff_texts.likely_texts, diff_texts.mixed_texts, diff_texts.character_texts):
-        proposed = (text for source in (steady[1:] if seen else steady) for text in run(propose, source, leads))
+        proposed = (text for side in (sides[1:] if seen else sides) for text in side.run(propose, leads))
         fresh = [text for text in dict.fromkeys(proposed) if text not in seen]
-        first, second = (run(ids_of_texts, source, fresh) for source in steady)
+        first, second = (side.ids(fresh) for side in sides)
         found.add("own", [Example(*row) for row in zip(fresh, first, second, strict=True) if row[1] != row[2]])
         compare_decoding("decoded", fresh, first, second)
         if dropouts[0] != dropouts[1] and not seen:
-            draws = zip(fresh, *(run(ids_of_texts, source, fresh) for source in sources), strict=True)
+            draws = zip(fresh, *(side.drawn_ids(fresh) for side in sides), strict=True)
             found.add("drawn", [Example(text, one, other, drawn=True) for text, one, other in draws if one != other])
         seen.update(fresh)
         shown = any(example.first is not None for example in found.groups["own"] + found.groups.get("drawn", []))
@@ -182,7 +149,7 @@ def find_examples(
             break
     found.tried |= seen
 
-    short, long = run(diff_texts.finishing_texts, steady[0], leads)
+    short, long = sides[0].run(diff_texts.finishing_texts, leads)
     trials = [*map(Trial, short + long), Trial(short[0], short[0]), Trial(short[0], short[2])]
     trials.append(Trial(short[0], batched_with=short[2]))
     if long and (leads.truncated_at or 0) <= _LONGEST_PAIRED_TOKENS:
@@ -201,37 +168,3 @@ def _difference(trial: Trial, first: Result, second: Result) -> Example | None:
     return Example(
         trial.text, first.get("ids"), second.get("ids"), aspect, values, trial.paired_with, trial.batched_with
     )
-
-
-def _finished(loaded: Loaded, trials: list[Trial]) -> list[Result]:
-    """With special tokens, truncation and padding. A result is empty where the library raises."""
-    return [_finish(loaded, trial) for trial in trials]
-
-
-def _finish(loaded: Loaded, trial: Trial) -> Result:
-    workers.report(None)
-    options, padding = Options(), loaded.description.padding
-    if trial.batched_with is not None and padding and padding["strategy"] == "BatchLongest":
-        batch = (trace_text(loaded, text).rows for text in (trial.text, trial.batched_with))
-        options = Options(pad_to=max(len(rows or ()) for rows in batch))
-    trace = trace_text(loaded, trial.text, options, trial.paired_with)
-    if (rows := trace.rows) is None:
-        return {}
-    overflow = trace.windows > 1 and trace_text(loaded, trial.text, Options(window=1), trial.paired_with).rows
-    return {
-        "ids": rows.ids.tolist(),
-        "type ids": rows.type_ids.tolist(),
-        "attention mask": rows.attention_mask.tolist(),
-        "overflow": overflow.ids.tolist() if overflow else [],
-        "offsets": rows.offsets.tolist(),
-    }
-
-
-def _decoded(loaded: Loaded, sequences: list[list[int]], skip_special: bool) -> list[str | None]:
-    def attempt(ids: list[int]) -> str | None:
-        try:
-            return decode(loaded, ids, skip_special)
-        except Refusal:
-            return None
-
-    return list(map(attempt, sequences))

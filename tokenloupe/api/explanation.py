@@ -11,10 +11,11 @@ from tokenloupe.api.raising import raising
 from tokenloupe.config.description import Description
 from tokenloupe.config.source import Source
 from tokenloupe.errors import InputError
+from tokenloupe.pipeline.dropout import without_dropout
 from tokenloupe.pipeline.encode import encode
 from tokenloupe.pipeline.options import Options
 from tokenloupe.pipeline.stages import StageResult
-from tokenloupe.replay.checked import DROPOUT_OFF, Explained, explain_around, without_dropout
+from tokenloupe.replay.checked import DROPOUT_OFF, Explained, explain_around
 from tokenloupe.replay.narration import narrate
 from tokenloupe.text import counted
 

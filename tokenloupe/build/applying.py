@@ -20,7 +20,7 @@ from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.config.translate import is_format_2, translate
 from tokenloupe.config.vocabulary import pointer_to
-from tokenloupe.editing import edited, with_data
+from tokenloupe.editing.edited import edited, with_data
 from tokenloupe.editing.operations import put
 from tokenloupe.editing.patching import written_like
 from tokenloupe.errors import Refusal

@@ -26,9 +26,10 @@ from tokenloupe.inputs.reader import Reading
 from tokenloupe.inputs.record_set import DataFile
 from tokenloupe.inputs.records import Record
 from tokenloupe.pipeline.batches import in_batches, map_ahead
+from tokenloupe.pipeline.dropout import without_dropout
 from tokenloupe.pipeline.recovery import recovering
 from tokenloupe.pipeline.trace import failed_whole
-from tokenloupe.replay.checked import DROPOUT_OFF, without_dropout
+from tokenloupe.replay.checked import DROPOUT_OFF
 from tokenloupe.text import quoted
 
 Printed = tuple[list[str], bool]

@@ -1,19 +1,22 @@
 """Applying fixes and edits to the user's own document. The library never writes it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tokenloupe import workers
-from tokenloupe.analysis.diff import Diff, diff
+from tokenloupe.analysis.diff import Diff, diff_of_sides
+from tokenloupe.analysis.diff_examples import Example
+from tokenloupe.analysis.diff_side import Side
 from tokenloupe.config.load_errors import Unloadable
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Finding, Fix, Grade, Patch, Report
-from tokenloupe.doctor.grading import grade_of
+from tokenloupe.doctor.grading import grade_of, proves_unsafe
 from tokenloupe.doctor.rules import RULES
 from tokenloupe.doctor.rules.loading import does_not_load
-from tokenloupe.editing import Edited, Edits, NoEffect, edited
+from tokenloupe.editing.edited import Edited, NoEffect, edited
+from tokenloupe.editing.patching import Edits
 from tokenloupe.errors import Refusal
 from tokenloupe.text import quoted
 
@@ -47,23 +50,24 @@ def apply_change(
     `patch` and `files` are as in a `Fix`.
     """
     result = _patched(source, patch, files, label, cancel)
-    changed = replace(_compared(source, result.source, texts, cancel), followed=result.followed)
+    changed = replace(_compared(Side(source, cancel), result.source, texts), followed=result.followed)
     changed = _with_notes(changed, result.notes)
     if original is None or original is source:
         return changed
-    return replace(changed, diff=_diff_if_loadable(original, changed.source, texts, cancel))
+    return replace(changed, diff=_diff_if_loadable(Side(original, cancel), changed.source, texts))
 
 
 def grade_fixes(source: Source, report: Report, cancel: workers.Cancel | None = None) -> Report:
     """The report with each fix run, and graded by what it did. One that cannot take effect is left out."""
     grades: dict[str, Grade | None] = {}
+    before = Side(source, cancel)
 
     def graded(finding: Finding) -> Iterator[Fix]:
         for fix in finding.fixes:
             if (key := fix.key) not in grades:
                 witnesses = [other.witness for other in report.findings if other.witness and fix in other.fixes]
                 try:
-                    grades[key] = apply_change(source, fix.patch, cancel=cancel, texts=witnesses, files=fix.files).grade
+                    grades[key] = _tried(before, fix, witnesses)
                 except (Unloadable, NoEffect):
                     grades[key] = None
                 except Refusal as refusal:
@@ -72,6 +76,11 @@ def grade_fixes(source: Source, report: Report, cancel: workers.Cancel | None = 
                 yield replace(fix, grade=grades[key])
 
     return replace(report, findings=[finding.with_fixes(list(graded(finding))) for finding in report.findings])
+
+
+def _tried(before: Side, fix: Fix, witnesses: Sequence[str]) -> Grade:
+    result = _patched(before.source, fix.patch, fix.files, "fixed", before.cancel)
+    return _with_notes(_compared(before, result.source, witnesses, proves_unsafe), result.notes).grade
 
 
 def fix_rules(source: Source, requests: Sequence[str]) -> Changed:
@@ -100,11 +109,11 @@ def fix_rules(source: Source, requests: Sequence[str]) -> Changed:
             notes += result.notes
             repaired = changed if rule == does_not_load.name else repaired
             witnesses += [fixable.witness] if fixable.witness else []
-    whole = _compared(source, repaired or changed, witnesses)
+    whole = _compared(Side(source), repaired or changed, witnesses)
     if repaired is None or repaired is changed:
         return _with_notes(whole, notes)
     # What follows a repair can be run, and so is graded by itself.
-    rest = _compared(repaired, changed, witnesses).grade
+    rest = _compared(Side(repaired), changed, witnesses).grade
     return _with_notes(Changed(changed, None, rest if whole.grade.safe else whole.grade), notes)
 
 
@@ -121,20 +130,22 @@ def _chosen(finding: Finding, choice: str) -> Fix:
     raise Refusal(f"`{finding.rule}` {problem}. {listed}")
 
 
-def _compared(before: Source, after: Source, texts: Sequence[str], cancel: workers.Cancel | None = None) -> Changed:
-    workers.describe(after, cancel)
-    found = _diff_if_loadable(before, after, texts, cancel)
-    return Changed(after, found, grade_of(before, after, found, cancel))
+def _compared(
+    before: Side, after: Source, texts: Sequence[str], settles: Callable[[Example], bool] | None = None
+) -> Changed:
+    workers.describe(after, before.cancel)
+    found = _diff_if_loadable(before, after, texts, settles)
+    return Changed(after, found, grade_of(before.source, after, found, before.cancel))
 
 
 def _diff_if_loadable(
-    before: Source, after: Source, texts: Sequence[str], cancel: workers.Cancel | None
+    before: Side, after: Source, texts: Sequence[str], settles: Callable[[Example], bool] | None = None
 ) -> Diff | None:
     try:
-        workers.describe(before, cancel)
+        workers.describe(before.source, before.cancel)
     except Unloadable:
         return None
-    return diff(before, after, texts, cancel)
+    return diff_of_sides((before, Side(after, before.cancel)), texts, settles)
 
 
 def _patched(

@@ -15,9 +15,9 @@ from tokenloupe.doctor.dialects import Format1, Format2
 from tokenloupe.doctor.findings import shown
 from tokenloupe.doctor.model_folder import Folder, Readings
 from tokenloupe.doctor.numbering import Claims
+from tokenloupe.pipeline.dropout import dropout_free_file
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.trace import Fate, Trace
-from tokenloupe.replay.checked import dropout_free_file
 
 _WORDS = 12
 _LONGEST_WITNESS_TOKENS = 20_000

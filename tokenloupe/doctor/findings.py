@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from tokenloupe.analysis.probes import Outcome
 from tokenloupe.config.description import Description
-from tokenloupe.editing import Edits
-from tokenloupe.editing import Patch as Patch
+from tokenloupe.editing.patching import Edits
+from tokenloupe.editing.patching import Patch as Patch
 from tokenloupe.pipeline.spelling import readable
 from tokenloupe.text import quoted
 

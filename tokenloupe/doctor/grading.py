@@ -2,7 +2,8 @@
 
 from tokenloupe import workers
 from tokenloupe.analysis.diff import Diff
-from tokenloupe.analysis.diff_examples import Aspect
+from tokenloupe.analysis.diff_examples import Example
+from tokenloupe.analysis.diff_side import Aspect
 from tokenloupe.analysis.model_settings import shapes_input
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.parsing import read_document
@@ -29,6 +30,15 @@ def grade_of(before: Source, after: Source, found: Diff | None, cancel: workers.
     return workers.run(_grade_diff, before, found, cancel=cancel)
 
 
+def proves_unsafe(example: Example) -> bool:
+    """Whatever else may be found."""
+    return _changes_input(example) and not PLACEHOLDER.search(example.text)
+
+
+def _changes_input(example: Example) -> bool:
+    return example.first is not None and example.differs_in in _MODEL_INPUTS
+
+
 def _grade_diff(before: Loaded, found: Diff) -> Grade:
     changes = found.changes
     if changes.renumbered:
@@ -40,11 +50,9 @@ def _grade_diff(before: Loaded, found: Diff) -> Grade:
         return Grade(False, "No id moves, but with other dropout, texts get other ids.")
     # A placeholder is nobody's text, though Diff tries its name like any other entry's.
     only_placeholders = not changes.stages() and all(PLACEHOLDER.fullmatch(spelling) for spelling, _ in changes.added)
-    for example in found.examples:
-        if only_placeholders and PLACEHOLDER.search(example.text):
-            continue
-        if example.first is not None and (what := _MODEL_INPUTS.get(example.differs_in)):
-            return Grade(False, f"No id moves, but texts such as {quoted(example.text)} get {what}.")
+    if example := next(filter(proves_unsafe if only_placeholders else _changes_input, found.examples), None):
+        what = _MODEL_INPUTS[example.differs_in]
+        return Grade(False, f"No id moves, but texts such as {quoted(example.text)} get {what}.")
     if row := next(filter(shapes_input, changes.model_settings), None):
         return Grade(False, f"No id moves, but {named(row[0])} changes, and with it what training code feeds a model.")
     largest = max(before.bare.get_vocab().values(), default=-1) if changes.added else 0

@@ -1,13 +1,9 @@
 """Replays of real pieces, each checked against the library before anyone sees it."""
 
-import json
-import weakref
 from dataclasses import dataclass, replace
 from functools import cache
 
-from tokenloupe import workers
 from tokenloupe.config.loaded import Loaded
-from tokenloupe.config.source import Source
 from tokenloupe.errors import LibraryError, library_call
 from tokenloupe.pipeline.failures import UNDETERMINED
 from tokenloupe.pipeline.placing import place
@@ -22,8 +18,6 @@ DROPOUT_OFF = "This file has BPE dropout, which skips merges at random. It is ex
 
 _REPLAYS = {"BPE": bpe.replay, "Unigram": unigram.replay, "WordPiece": wordpiece.replay, "WordLevel": wordlevel.replay}
 _PICTURED_CHARACTERS = 28
-
-_steady: weakref.WeakKeyDictionary[Source, Source] = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -81,16 +75,3 @@ def _library_tokens(loaded: Loaded, piece: str) -> list | None:
             return loaded.bare.model.tokenize(piece)
     except LibraryError:
         return None
-
-
-def without_dropout(source: Source) -> Source:
-    """Dropout cannot be seeded, so only the tokenizer without it can be replayed."""
-    if not workers.describe(source).dropout:
-        return source
-    if source not in _steady:
-        _steady[source] = replace(source, data=workers.run(dropout_free_file, source))
-    return _steady[source]
-
-
-def dropout_free_file(loaded: Loaded) -> bytes:
-    return json.dumps(loaded.document | {"model": loaded.document["model"] | {"dropout": None}}).encode()

@@ -15,7 +15,7 @@ from tokenloupe.analysis.vocabulary.reach import reach_columns
 from tokenloupe.arrays import Array
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
-from tokenloupe.replay.checked import without_dropout
+from tokenloupe.pipeline.dropout import without_dropout
 from tokenloupe.text import quoted, visible
 
 _TYPES = {"kind": "category", "script": "category", "merge rank": "Int64", "score": "Float64"}

@@ -14,9 +14,9 @@ from tokenloupe.config.vocabulary import merge_pairs, model_entries
 from tokenloupe.doctor.examined import Examined
 from tokenloupe.doctor.findings import Finding, Fix, Patch, Severity, rule
 from tokenloupe.doctor.second_opinion import Encoder, first_difference, plain_texts
-from tokenloupe.editing import apply_patch
 from tokenloupe.editing.companions import merges_file, settings_in, vocabulary_files
 from tokenloupe.editing.operations import drop_step, put
+from tokenloupe.editing.patching import apply_patch
 from tokenloupe.errors import Refusal
 from tokenloupe.text import counted, named, quoted
 

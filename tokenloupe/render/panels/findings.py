@@ -11,7 +11,7 @@ from tokenloupe.config.description import Description
 from tokenloupe.config.source import Source
 from tokenloupe.doctor.findings import SEVERITIES, Finding, Fix, Grade, Patch, Report, readable_tokens
 from tokenloupe.doctor.rules import RULES
-from tokenloupe.editing import Edits
+from tokenloupe.editing.patching import Edits
 from tokenloupe.render.markup import h, join, literal, notice, prose
 from tokenloupe.render.panels.chips import neighbour_hues, over_id
 from tokenloupe.text import counted, shorten, visible

@@ -14,7 +14,7 @@ from tokenloupe.config.source import Source
 from tokenloupe.doctor.apply_fixes import Changed, apply_change
 from tokenloupe.doctor.examine import examine
 from tokenloupe.doctor.findings import Finding, Patch, Report
-from tokenloupe.editing import Edits
+from tokenloupe.editing.patching import Edits
 from tokenloupe.errors import Refusal
 from tokenloupe.render.controls import act, button, row, styled_button
 from tokenloupe.render.markup import h, join, notice

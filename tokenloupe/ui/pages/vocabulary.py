@@ -13,12 +13,12 @@ from tokenloupe.config.description import Description
 from tokenloupe.config.steps import STAGE_TITLES
 from tokenloupe.config.wording import what_it_does
 from tokenloupe.errors import Refusal
+from tokenloupe.pipeline.dropout import without_dropout
 from tokenloupe.pipeline.options import describe_padding, describe_truncation
 from tokenloupe.render.controls import act, button, text_field
 from tokenloupe.render.markup import h, join, notice, prose
 from tokenloupe.render.panels.bars import count_bars, side_by_side
 from tokenloupe.render.panels.inspector import facts
-from tokenloupe.replay.checked import without_dropout
 from tokenloupe.text import counted
 from tokenloupe.ui.jobs import result_of
 from tokenloupe.ui.pages.vocabulary_entries import FILTERED_COLUMNS, entries

@@ -10,13 +10,14 @@ from tokenloupe import workers
 from tokenloupe.analysis.explanation import Explanation, explain, most_telling
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
+from tokenloupe.pipeline.dropout import without_dropout
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.stages import StageResult
 from tokenloupe.pipeline.trace import Trace
 from tokenloupe.render.markup import h, join, notice, prose
 from tokenloupe.render.panels.decisions import decisions
 from tokenloupe.render.panels.summary import departures_notice, failure
-from tokenloupe.replay.checked import DROPOUT_OFF, explain_around, without_dropout
+from tokenloupe.replay.checked import DROPOUT_OFF, explain_around
 from tokenloupe.text import shorten
 from tokenloupe.workbench import parts
 from tokenloupe.workbench.scene import Canvas, empty_track
