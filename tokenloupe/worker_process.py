@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 _START = (
-    "import sys; sys.path.append(sys.argv[1]); "
+    # Imports make no garbage, and results are millions of short-lived tuples, which would set the collector off.
+    "import gc, sys; gc.set_threshold(5_000_000); sys.path.append(sys.argv[1]); "
     "import tokenloupe.pipeline.encode; from tokenloupe.workers.child import serve; serve(sys.argv[2:])"
 )
 _ENVIRONMENT = {

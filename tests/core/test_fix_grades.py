@@ -9,6 +9,7 @@ from docs.doctor_examples import example_file
 from tests.builders import BYTE_LEVEL, added, as_bytes, bpe, library, source, unigram, wordlevel, wordpiece
 from tests.strategies import BYTE_TOKENS
 from tokenloupe import workers
+from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
 from tokenloupe.config.vocabulary import BYTE_CHARACTERS
 from tokenloupe.doctor.apply_fixes import apply_change, fix_rules, grade_fixes
@@ -71,6 +72,17 @@ def test_the_verdict_is_on_the_original_and_the_grade_on_the_step():
     second = apply_change(first, [put("/decoder", {"type": "Fuse"})], original=original)
     assert (second.diff.verdict, second.diff.changes.renumbered) == ("no", [("owl", 1, 3)])
     assert second.grade.safe
+
+
+@pytest.mark.parametrize("name", bundled())
+def test_a_fix_has_the_grade_in_the_list_that_its_preview_shows(name):
+    tokenizer = bundled()[name]
+    findings = grade_fixes(tokenizer, examine(tokenizer)).findings
+    fixes = [fix for finding in findings for fix in finding.fixes]
+    assert fixes
+    for fix in fixes:
+        witnesses = [finding.witness for finding in findings if finding.witness and fix in finding.fixes]
+        assert fix.grade == apply_change(tokenizer, fix.patch, texts=witnesses).grade
 
 
 def test_cancel_reaches_every_call_of_a_preview(monkeypatch):

@@ -1,9 +1,6 @@
 """The command line: a thin view of the same results that the pages show."""
 
-import atexit
-import gc
 import io
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -11,37 +8,9 @@ from typing import Any
 import click
 
 from tokenloupe.cli.endings import complain, end_on_ctrl_c, explain_system_error, holding_worker_logs
-from tokenloupe.cli.head_start import start_transformers_if_needed
 from tokenloupe.errors import Refusal
-from tokenloupe.worker_process import start_early
 
 COMMANDS = ("serve", "encode", "profile", "check", "diff", "extend", "train")
-
-_WORK = {
-    "serve": ["tokenloupe.pipeline.patches"],
-    "encode": ["tokenloupe.cli.encode"],
-    "profile": ["tokenloupe.analysis.corpus.run"],
-    "check": ["tokenloupe.doctor.examine"],
-    "diff": ["tokenloupe.analysis.diff"],
-}
-"""Where the calls are that a command's workers will get. A wrong guess only costs time."""
-_LARGE_BYTES = 2_000_000
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-
-
-def _start_workers(arguments: list[str]) -> None:
-    """So that their imports run beside the command's own. The pool takes the last one first."""
-    if {"-h", "--help", "--version"} & set(arguments):
-        return
-    command = arguments[0] if arguments else "serve"
-    # One too many would slow the command's own start.
-    for _ in range(2 if command == "profile" and any(map(_is_large_file, arguments)) else 1):
-        start_early(*_WORK.get(command, ()))
-    start_transformers_if_needed(arguments)
-
-
-def _is_large_file(path: str) -> bool:
-    return os.path.isfile(path) and os.path.getsize(path) > _LARGE_BYTES  # noqa: PTH113, PTH202
 
 
 class _Commands(click.Group):
@@ -55,10 +24,6 @@ class _Commands(click.Group):
 
     def __call__(self, *arguments: Any, **settings: Any) -> Any:
         end_on_ctrl_c()
-        _start_workers(sys.argv[1:])
-        # What is imported stays, and the collector would look through it again and again, and once more at exit.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
         return self.main(*arguments, **settings)
 
     def main(self, *arguments: Any, **settings: Any) -> Any:

@@ -71,9 +71,7 @@ def serve(imports: Sequence[str] = ()) -> None:
     # The server and the browser, whose work is brief, come before the library's.
     _give_way(_NICENESS)
     held: dict[str, Loaded] = {}
-    # Results are millions of short-lived tuples, which would set the collector off again and again.
     gc.freeze()
-    gc.set_threshold(5_000_000)
     # The call that needs one of them reports its failure.
     with contextlib.suppress(Exception):
         for module in imports:

@@ -19,6 +19,7 @@ from tokenloupe.ui.host.warm_up import import_pages, warm_up
 from tokenloupe.workspace.cache import cache
 
 _SWEEP_SECONDS = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # Whatever the first page does not need waits this long.
 _FIRST_VISIT_SECONDS = 1.2
 # By then the port is closed, so that no browser can ask for the stopped work again.
@@ -40,6 +41,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         _greet_owner()
     # What is loaded by now stays, so collections need not look at it.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     threading.Thread(target=warm_up, daemon=True).start()
     later = asyncio.get_running_loop().call_later(_FIRST_VISIT_SECONDS, _prepare_for_more)
     sweeping = asyncio.create_task(_sweep())
