@@ -1,6 +1,7 @@
 """HTML in which other people's text stays text."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -13,23 +14,32 @@ Child = str | int | None | Iterable["Child"]
 
 def h(element: str, *children: Child, **attributes: Any) -> Markup:
     """`h("p.note", text, data_row=3)` is `<p class="tl-note" data-row="3">…</p>`, with all text escaped."""
-    name, *classes = element.split(".")
-    written = f' class="{" ".join(f"tl-{name}" for name in classes)}"' if classes else ""
+    name, written = _name_and_classes(element)
     for key, value in attributes.items():
         if value is not None and value is not False:
             text = msgspec.json.encode(value, enc_hook=str).decode() if isinstance(value, dict | list) else value
             written += f' {key.rstrip("_").replace("_", "-")}="{"" if value is True else escape(text)}"'
-    return Markup(f"<{name}{written}>{join(*children)}</{name}>")
+    return Markup(f"<{name}{written}>{_written(children)}</{name}>")
+
+
+@cache
+def _name_and_classes(element: str) -> tuple[str, str]:
+    name, *classes = element.split(".")
+    return name, f' class="{" ".join(f"tl-{name}" for name in classes)}"' if classes else ""
 
 
 def join(*children: Child) -> Markup:
-    return Markup(
-        "".join(
-            escape(child) if isinstance(child, str | int) else join(*child)
-            for child in children
-            if child is not None and child is not False
-        )
-    )
+    return Markup(_written(children))
+
+
+def _written(children: Iterable[Child]) -> str:
+    parts: list[str] = []
+    for child in children:
+        if isinstance(child, Markup):
+            parts.append(child)
+        elif child is not None and child is not False:
+            parts.append(escape(child) if isinstance(child, str | int) else _written(child))
+    return "".join(parts)
 
 
 def prose(message: str) -> Markup:
