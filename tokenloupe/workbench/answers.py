@@ -94,6 +94,7 @@ def answer(tab: Tab, request: SyncRequest) -> Iterator[Message]:
         view = current_view(tab, request.page) if request.view else None
         painted = None
         if view and request.view:
+            view.begin()
             yield {"view": (message := _view_message(view, request.view))}
             # A new layout starts empty.
             painted = None if message["layout"] else request.view.scene

@@ -4,10 +4,11 @@ import { watchGestures } from "./box-gestures.js";
 import { BoxView } from "./box-view.js";
 import { element } from "./dom.js";
 import { countCodePoints, unitIndex } from "./text-units.js";
-import { LONG_TEXT } from "./text-window.js";
 
 const UNDO_STEPS = 200;
 const UNDO_PAUSE_MS = 700;
+// The browser lays an insert out before it tells of it, and the server could be at work meanwhile.
+const LONG_INSERT = 2000;
 const LINE_BREAKS = ["insertLineBreak", "insertParagraph"];
 
 export class Editor {
@@ -120,7 +121,7 @@ export class Editor {
 
   /** Where the browser would be slow, would alter the text, or cannot see all of the selection. */
   #needsOwnInsert(inserted) {
-    return inserted.length > LONG_TEXT || inserted.includes("\r") || !this.#window.holdsSelection;
+    return inserted.length > LONG_INSERT || inserted.includes("\r") || !this.#window.holdsSelection;
   }
 
   #insert(inserted) {

@@ -6,7 +6,7 @@
 import { splitsPair } from "./text-units.js";
 
 /** A browser lays out more than this too slowly. */
-export const LONG_TEXT = 20_000;
+const LONG_TEXT = 20_000;
 // More than the box shows, so that no key can take the caret to where the text is cut.
 const MARGIN_LINES = 5;
 // On either side of its centre. Each line more costs every keystroke a little.

@@ -106,11 +106,21 @@ class View:
             source, shown.text, self.options, self.second, shown.words, shown.conversation, chat_options
         )
 
+    def begin(self) -> None:
+        """Have the workers start, while the rest of the page is written. A preview comes before that."""
+        if not self._needs_preview:
+            self._futures()
+
+    @property
+    def _needs_preview(self) -> bool:
+        text = self.shown.text
+        is_long = self.is_plain_text and len(text) > _PREVIEW_ABOVE_CHARACTERS
+        return self.previews and is_long and not self.state.tab.traces.has_traced_like(text)
+
     def scenes(self, parameters: Parameters) -> Iterator[Scene]:
         """Ever more complete: the start of a long text, then without stragglers, then all."""
         text = self.shown.text
-        is_long = self.is_plain_text and len(text) > _PREVIEW_ABOVE_CHARACTERS
-        if self.previews and is_long and not self.state.tab.traces.has_traced_like(text):
+        if self._needs_preview:
             head = text[:_PREVIEW_CHARACTERS]
             previews = [_attempt(encode, source, head, self.options) for source in self.sources]
             waiting = {"summary": h("span.muted", f"Reading {len(text):,} characters…")}
