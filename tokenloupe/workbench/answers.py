@@ -1,7 +1,7 @@
 """The messages that answer one request of the browser's: its workspace first, then ever more of its page."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -92,16 +92,17 @@ def answer(tab: Tab, request: SyncRequest) -> Iterator[Message]:
     }
     try:
         view = current_view(tab, request.page) if request.view else None
-        painted = None
+        scenes: Iterable[Message] = ()
         if view and request.view:
-            view.begin()
-            yield {"view": (message := _view_message(view, request.view))}
+            message = _view_message(view, request.view)
             # A new layout starts empty.
             painted = None if message["layout"] else request.view.scene
+            if painted != view.number:
+                scenes = view.scenes(request.view.parameters | {"painted": painted})
+            yield {"view": message}
         yield {"controls": {"options": options_menu(state)}}
-        if view and request.view and painted != view.number:
-            for scene in view.scenes(request.view.parameters | {"painted": painted}):
-                yield {"scene": scene | {"number": view.number}}
+        for scene in scenes:
+            yield {"scene": scene | {"number": message["number"]}}
     except (workers.Cancelled, FileMissing):
         yield {"again": True}
     except Refusal as refusal:

@@ -106,27 +106,27 @@ class View:
             source, shown.text, self.options, self.second, shown.words, shown.conversation, chat_options
         )
 
-    def begin(self) -> None:
-        """Have the workers start, while the rest of the page is written. A preview comes before that."""
-        if not self._needs_preview:
-            self._futures()
+    def scenes(self, parameters: Parameters) -> Iterator[Scene]:
+        """Ever more complete: the start of a long text, then without stragglers, then all.
 
-    @property
-    def _needs_preview(self) -> bool:
+        Unless that start has to come first, the workers begin with this call, before a scene is asked for.
+        """
         text = self.shown.text
         is_long = self.is_plain_text and len(text) > _PREVIEW_ABOVE_CHARACTERS
-        return self.previews and is_long and not self.state.tab.traces.has_traced_like(text)
+        if self.previews and is_long and not self.state.tab.traces.has_traced_like(text):
+            return self._preview_and_results(parameters)
+        return self._results(self._futures(), parameters)
 
-    def scenes(self, parameters: Parameters) -> Iterator[Scene]:
-        """Ever more complete: the start of a long text, then without stragglers, then all."""
+    def _preview_and_results(self, parameters: Parameters) -> Iterator[Scene]:
         text = self.shown.text
-        if self._needs_preview:
-            head = text[:_PREVIEW_CHARACTERS]
-            previews = [_attempt(encode, source, head, self.options) for source in self.sources]
-            waiting = {"summary": h("span.muted", f"Reading {len(text):,} characters…")}
-            scene = self.scene(Outcome.of(Canvas(head), previews), parameters)
-            yield scene | {"complete": False, "slots": waiting, "preview": True}
-        futures = self._futures()
+        head = text[:_PREVIEW_CHARACTERS]
+        previews = [_attempt(encode, source, head, self.options) for source in self.sources]
+        waiting = {"summary": h("span.muted", f"Reading {len(text):,} characters…")}
+        scene = self.scene(Outcome.of(Canvas(head), previews), parameters)
+        yield scene | {"complete": False, "slots": waiting, "preview": True}
+        yield from self._results(self._futures(), parameters)
+
+    def _results(self, futures: list[Future[Encoded]], parameters: Parameters) -> Iterator[Scene]:
         canvas = self.outcome.canvas if self.outcome else self._canvas()
         sent = 0
         while True:
