@@ -13,7 +13,9 @@ ASKED_AFTER_CONNECTING = """() => {
 
 
 def test_no_script_of_the_first_page_waits_for_another_to_name_it(visit):
-    assert settled(visit()).evaluate(ASKED_AFTER_CONNECTING) == []
+    page = settled(visit())
+    expect(page.get_by_test_id("stMain").get_by_test_id("editor")).to_be_visible()
+    assert page.evaluate(ASKED_AFTER_CONNECTING) == []
 
 
 def test_a_long_text_survives_a_reload_that_comes_before_its_turn_to_be_written(visit):

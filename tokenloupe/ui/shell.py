@@ -1,30 +1,23 @@
 """What surrounds every page: the look, the toolbar, and the way to the tab's workspace."""
 
 from collections.abc import Callable
-from functools import cache
 
 import streamlit as st
 
-from tokenloupe.render.markup import h
 from tokenloupe.ui.host.components import component
-from tokenloupe.workbench.bundle import STATIC, styles
-from tokenloupe.workbench.controls.own_dialog import own_dialog
+from tokenloupe.workbench.bundle import STATIC
+from tokenloupe.workbench.views import VIEWS
 from tokenloupe.workspace.cache import cache as workspaces
 from tokenloupe.workspace.files import FileMissing
-from tokenloupe.workspace.links import LINK_NAMES
 from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.state import Page
 from tokenloupe.workspace.tab import Tab
-
-_DRAWN_BY_COMPONENT = ("explore", "compare", "explain")
-"""These pages need no rerun when the workspace changes."""
 
 
 def apply_look(title: str) -> None:
     icon = (STATIC / "icon.svg").read_text(encoding="utf-8")
     st.set_page_config(page_title=f"{title} · Tokenloupe", page_icon=icon, layout="wide")
     st.logo((STATIC / "logo.svg").read_text(encoding="utf-8"), size="large")
-    st.html(f"<style>{styles()}</style>")
 
 
 def current_tab() -> Tab | None:
@@ -42,13 +35,8 @@ def draw_toolbar(page: Page) -> None:
         if destination != page:
             st.switch_page(f"pages/{destination}.py")
     st.session_state["drawn"] = drawn = f"{tab.secret} {tab.revision}" if tab and _has_files(tab, page) else None
-    data = {
-        "page": page,
-        "drawn": drawn,
-        "follows": page not in _DRAWN_BY_COMPONENT,
-        "layout": _toolbar_layout(),
-        "linkNames": LINK_NAMES,
-    }
+    # A page that the workbench draws needs no rerun when the workspace changes.
+    data = {"page": page, "drawn": drawn, "follows": page not in VIEWS}
     component("toolbar")(key="toolbar", data=data, on_seen_change=lambda: None)
 
 
@@ -58,20 +46,6 @@ def _has_files(tab: Tab, page: Page) -> bool:
     except FileMissing:
         return False
     return True
-
-
-@cache
-def _toolbar_layout() -> str:
-    menus = h("div.menus", h("div", data_part="input"), h("div", data_part="options"))
-    picker = h("div.picker", data_part="picker", data_testid="picker")
-    notices = h("div", data_notices=True, role="status")
-    return h(
-        "div.root.toolbar",
-        h("div.toolrow", picker, menus),
-        [h("div", data_part=name) for name in ("purpose", "standIn")],
-        notices,
-        own_dialog(),
-    )
 
 
 def draw_page(page: Page, draw: Callable[[PageState], None]) -> None:

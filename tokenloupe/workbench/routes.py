@@ -62,12 +62,11 @@ def routes(prefix: str, is_owner: Callable[[Request], bool]) -> list[BaseRoute]:
     return [
         Route(f"{prefix}/open", _open, methods=["POST"]),
         *map(of_tab, (_sync, _panels, _save, _pulse, _upload, _file, _download, _examine, _leave, _forget)),
-        _fixed(f"{prefix}/app.js", "text/javascript", lambda: bundle.script("streamlit")),
-        _fixed(f"{prefix}/export.css", "text/css", lambda: bundle.styles(*_EXPORTED_STYLES)),
+        fixed_route(f"{prefix}/export.css", "text/css", lambda: bundle.styles(*_EXPORTED_STYLES)),
     ]
 
 
-def _fixed(path: str, media_type: str, make: Callable[[], str]) -> Route:
+def fixed_route(path: str, media_type: str, make: Callable[[], str]) -> Route:
     async def endpoint(request: Request) -> Response:
         # A browser's copy could be from another release.
         return Response(make(), media_type=media_type, headers={"Cache-Control": "no-cache"})

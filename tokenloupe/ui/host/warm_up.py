@@ -9,7 +9,7 @@ from streamlit import env_util
 from tokenloupe import workers
 from tokenloupe.errors import Refusal
 from tokenloupe.ui import pages
-from tokenloupe.workbench import bundle
+from tokenloupe.ui.host.index_page import app_script, index_page
 from tokenloupe.workbench.answers import SyncRequest, ViewRequest, answer
 from tokenloupe.workspace.files import BrowserFiles
 from tokenloupe.workspace.state import Workspace
@@ -17,7 +17,8 @@ from tokenloupe.workspace.tab import Tab
 
 
 def warm_up() -> None:
-    bundle.styles()
+    index_page()
+    app_script()
     # Streamlit asks this on its first element, and the first answer resolves the path of every module.
     env_util.is_repl()
     tab = Tab(Workspace(), BrowserFiles())

@@ -124,7 +124,6 @@ export class Connection {
 
   async #run() {
     while (this.#again) {
-      this.#again = false;
       const request = new AbortController();
       this.#request = request;
       try {
@@ -155,6 +154,8 @@ export class Connection {
 
   async #exchange(request) {
     if (this.transport.tab === null) await this.#open();
+    // This request carries all that has been asked for by now.
+    this.#again = false;
     const { outbox, view } = this;
     const waiters = this.#waiters.length;
     const actions = this.#shortened(

@@ -175,7 +175,7 @@ export function digestsIn(action) {
   return [action, ...(action.entries ?? [])].flatMap(({ digest }) => digest ?? []);
 }
 
-function attempt(work) {
+export function attempt(work) {
   try {
     return work();
   } catch {

@@ -1,8 +1,10 @@
-// The only module that knows of Streamlit. ui/host/components.py calls its three functions.
+// The app inside Streamlit. ui/host/index_page.py calls `start`, and ui/host/components.py the three components.
 
 import { element } from "./dom.js";
+import { EarlyPage } from "./early-page.js";
 import { showAwaitedLesson } from "./lessons.js";
 import { morph } from "./morph.js";
+import { shareTheme } from "./theme.js";
 import { Toolbar } from "./toolbar.js";
 import { HttpTransport } from "./transport.js";
 import { Workbench } from "./workbench.js";
@@ -11,6 +13,8 @@ const TYPING_PAUSE_MS = 500;
 const ASK_AGAIN_MS = 2000;
 const PAGE_CHANGE_MS = 3000;
 const UNDER_WAY_MS = 50;
+// Streamlit's script keeps the browser busy, so the first result goes first, unless it is slower than this.
+const FIRST_RESULT_MS = 300;
 const FIRST_PAGE = "explore";
 
 /** Asks Streamlit for another run whenever the last one drew an older workspace. */
@@ -44,7 +48,7 @@ class Redrawing {
   /** With `leaving`, a run is needed even on a page that does not follow the workspace. */
   redraw({ leaving } = {}) {
     this.isOwed ||= leaving;
-    this.#askIn(this.isTyping && !leaving ? TYPING_PAUSE_MS : 0);
+    if (this.data) this.#askIn(this.isTyping && !leaving ? TYPING_PAUSE_MS : 0);
   }
 
   #askIn(delay) {
@@ -83,35 +87,49 @@ class Redrawing {
 
 const redrawing = new Redrawing();
 let toolbarOfTab = null;
-const whenReady = [];
+let early = null;
+const workbenches = new WeakMap();
+
+/** `pages` says of each page whether it consists of the workbench alone. */
+export async function start({ layout, linkNames, styles, logo, pages }) {
+  const [loadedFrom] = performance.getEntriesByType("navigation");
+  const name = location.pathname.split("/").pop();
+  const page = Object.hasOwn(pages, name) ? name : FIRST_PAGE;
+  const base = new URL("tokenloupe/", loadedFrom.name);
+  const makeTransport = (ownerKey) => new HttpTransport(base, ownerKey);
+  toolbarOfTab = new Toolbar({ layout, linkNames, page }, loadedFrom, makeTransport, redrawing);
+  document.body.append(element("style", "", styles));
+
+  // At an address that is no page, Streamlit has started by itself.
+  const heldBack = document.querySelector("template[data-streamlit]");
+  if (!heldBack) return;
+  const colourScheme = shareTheme(new URL("..", base));
+  if (EarlyPage.isPossible) early = new EarlyPage(toolbarOfTab, logo, colourScheme);
+  if (early && pages[page])
+    await Promise.race([early.showWorkbench(), new Promise((resolve) => setTimeout(resolve, FIRST_RESULT_MS))]);
+  document.head.append(heldBack.content);
+}
 
 function toolbar({ parentElement, data, setStateValue }) {
   redrawing.onRun(data, setStateValue);
-  if (!toolbarOfTab) {
-    const [loadedFrom] = performance.getEntriesByType("navigation");
-    const base = new URL("tokenloupe/", loadedFrom.name);
-    toolbarOfTab = new Toolbar(data, loadedFrom, (ownerKey) => new HttpTransport(base, ownerKey), redrawing);
-    for (const start of whenReady.splice(0)) start();
-  } else if (data.page !== toolbarOfTab.connection.page) toolbarOfTab.showPage(data.page);
-  else {
+  if (data.page !== toolbarOfTab.connection.page) {
+    early?.dropWorkbench();
+    toolbarOfTab.showPage(data.page);
+  } else {
     toolbarOfTab.onAddress();
     redrawing.redraw();
   }
-  if (toolbarOfTab.root.parentElement !== parentElement) parentElement.append(toolbarOfTab.root);
+  if (early?.moveWhenReady({ toolbar: parentElement })) early = null;
+  if (!early && toolbarOfTab.root.parentElement !== parentElement) parentElement.append(toolbarOfTab.root);
 }
 
-const workbenches = new WeakMap();
-
 function workbench({ parentElement }) {
-  const start = () => {
-    // The visitor may have left the page while this module was loading.
-    if (!parentElement.isConnected || workbenches.has(parentElement)) return;
-    workbenches.set(parentElement, new Workbench(parentElement, toolbarOfTab));
-  };
-  if (toolbarOfTab) start();
-  else whenReady.push(start);
+  // The visitor may have left the page while this module was loading.
+  if (parentElement.isConnected && !workbenches.has(parentElement))
+    workbenches.set(parentElement, early?.workbench ?? new Workbench(parentElement, toolbarOfTab));
+  if (early?.moveWhenReady({ workbench: parentElement })) early = null;
   return () => {
-    workbenches.get(parentElement)?.destroy();
+    if (workbenches.get(parentElement) !== early?.workbench) workbenches.get(parentElement)?.destroy();
     workbenches.delete(parentElement);
   };
 }

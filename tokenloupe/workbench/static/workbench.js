@@ -33,11 +33,13 @@ const MAIN_BOX = "main";
 export class Workbench {
   #timer = null;
   #hover = null;
+  #hasPanels = false;
   /** The number of the view whose complete scene is painted. */
   #painted = null;
 
-  constructor(parent, toolbar) {
-    Object.assign(this, { parent, toolbar, connection: toolbar.connection });
+  /** `onShown` is called after each scene. */
+  constructor(parent, toolbar, onShown = () => {}) {
+    Object.assign(this, { parent, toolbar, onShown, connection: toolbar.connection });
     // The first request already carries the selection that the page before left.
     if (this.connection.page !== "learn") this.buffer = bufferFor(MAIN_BOX, this.connection);
     this.connection.view = this;
@@ -153,6 +155,7 @@ export class Workbench {
     // Explain's scene is a window that follows the selection, so it is always asked for again.
     this.#painted = scene.complete && scene.offset === undefined ? scene.number : null;
     this.#settle(scene);
+    this.onShown();
   }
 
   #settle(scene) {
@@ -160,10 +163,11 @@ export class Workbench {
     this.tracks.host.dataset.state = scene.complete ? "complete" : "partial";
     if (scene.preview) return;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#refreshAll(scene), PANELS_DELAY_MS);
+    this.#timer = setTimeout(() => this.#refreshAll(scene), this.#hasPanels ? PANELS_DELAY_MS : 0);
   }
 
   #refreshAll(scene) {
+    this.#hasPanels = true;
     this.panels.refreshAll();
     this.lines?.show(scene.lines ?? 0);
   }

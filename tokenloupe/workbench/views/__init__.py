@@ -10,14 +10,14 @@ from tokenloupe.workspace.shown_text import shown_text
 from tokenloupe.workspace.state import Page
 from tokenloupe.workspace.tab import Tab
 
-_VIEWS: dict[str, type[View]] = {view.name: view for view in (ExploreView, CompareView, ExplainView)}
+VIEWS: dict[str, type[View]] = {view.name: view for view in (ExploreView, CompareView, ExplainView)}
 
 
 def current_view(tab: Tab, page: Page) -> View | None:
     """Of the workspace as it is now. A view, with its results, lasts until something that it shows changes."""
     while True:
         state = PageState(tab, tab.workspace, page)
-        if not (kind := _VIEWS.get(state.lesson.view if state.lesson else page)):
+        if not (kind := VIEWS.get(state.lesson.view if state.lesson else page)):
             return None
         shown = shown_text(state)
         kind = CompareConversationView if kind is CompareView and shown.conversation else kind
