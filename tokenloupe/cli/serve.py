@@ -10,6 +10,7 @@ from tokenloupe.config.find import APP_ROOT
 from tokenloupe.errors import Refusal
 from tokenloupe.opening.served import announce
 from tokenloupe.text import named
+from tokenloupe.ui.host.launch import launch
 
 _DEFAULT_PORT = 8501
 
@@ -36,8 +37,6 @@ def serve(tokenizers: tuple[str, ...], port: int | None, address: str | None, no
         # Streamlit's own greeting would ask an outside service for this machine's public address.
         flags += ["--logger.hideWelcomeMessage=true", f"--server.port={port or _DEFAULT_PORT}"]
         click.echo(f"Tokenloupe is open to your network, at http://{socket.gethostname()}:{port or _DEFAULT_PORT}")
-
-    from tokenloupe.ui.host.launch import launch
 
     launch(APP_ROOT / "app.py", flags)
 

@@ -13,6 +13,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from tokenloupe.render.markup import chart_label
+from tokenloupe.ui.host.launch import give_plotly_its_theme
+
+give_plotly_its_theme()
 
 _LIMIT_LOOK = {"color": "#8a8f98", "dash": "dot", "width": 2}
 _LABEL_CHARACTERS = 40

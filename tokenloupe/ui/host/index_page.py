@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import get_args
+from urllib.parse import quote
 
 from starlette.routing import Route
 from streamlit.file_util import get_static_dir
@@ -58,6 +59,8 @@ def index_page() -> str:
         f"<template data-streamlit>{''.join(_SCRIPT_TAG.findall(page) + modules)}</template>",
     ]
     page = _SCRIPT_TAG.sub("", page).replace("<title>Streamlit<", "<title>Tokenloupe<")
+    icon = quote((bundle.STATIC / "icon.svg").read_text(encoding="utf-8"))
+    page = page.replace("./favicon.png", f"data:image/svg+xml,{icon}")
     return page.replace("</head>", "\n".join([*head, "</head>"]), 1)
 
 

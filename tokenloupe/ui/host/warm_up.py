@@ -4,8 +4,6 @@ from contextlib import suppress
 from importlib import import_module
 from pkgutil import iter_modules
 
-from streamlit import env_util
-
 from tokenloupe import workers
 from tokenloupe.errors import Refusal
 from tokenloupe.ui import pages
@@ -19,8 +17,6 @@ from tokenloupe.workspace.tab import Tab
 def warm_up() -> None:
     index_page()
     app_script()
-    # Streamlit asks this on its first element, and the first answer resolves the path of every module.
-    env_util.is_repl()
     tab = Tab(Workspace(), BrowserFiles())
     with suppress(Refusal, workers.Cancelled):
         list(answer(tab, SyncRequest("explore", view=ViewRequest())))
