@@ -14,6 +14,8 @@ from tests.serving import free_port
 
 CONTROL = "\ue009"
 _PATIENCE_SECONDS = 60
+# Of a download that a reload has ended.
+_CUT_OFF = "status=2152398850"
 
 
 class Firefox:
@@ -67,8 +69,9 @@ class Firefox:
     def _call(self, method, **parameters):
         self._socket.send(json.dumps({"id": 1, "method": method, "params": parameters}))
         while (message := json.loads(self._socket.recv(_PATIENCE_SECONDS)))["type"] == "event":
-            if message["params"]["type"] == "javascript" and message["params"]["level"] == "error":
-                self.errors.append(message["params"]["text"])
+            entry = message["params"]
+            if entry["type"] == "javascript" and entry["level"] == "error" and _CUT_OFF not in entry["text"]:
+                self.errors.append(entry["text"])
         assert message["type"] == "success", message
         return message["result"]
 
