@@ -1,11 +1,23 @@
 """Timing a page in Chromium, from a real key press to the painted frame."""
 
+import sys
+from contextlib import AbstractContextManager
 from pathlib import Path
 from urllib.parse import urlencode
 
 from playwright.sync_api import Browser, Page
 
+from tests.serving import ROOT, Server, free_port, running
+
 _COMPLETE = '[data-testid="tracks"][data-state="complete"]'
+
+
+def empty_app() -> AbstractContextManager[Server]:
+    port = free_port()
+    script = Path(__file__).with_name("empty_fragment.py")
+    command = [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}", "--server.headless=true"]
+    # In the checkout, so that it runs with the app's own settings.
+    return running(command, port, cwd=ROOT)
 
 
 def open_page(browser: Browser, url: str, **query: str | list[str]) -> Page:

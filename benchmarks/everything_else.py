@@ -1,8 +1,10 @@
 """Start-up, page switches, other kinds of text, exports, and each command, small and large."""
 
-import sys
+import statistics
 import tempfile
 import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page
@@ -10,11 +12,11 @@ from tokenizers import Tokenizer
 
 from benchmarks import measuring
 from benchmarks.commands import run_command
-from benchmarks.driving import open_page, paste, rest
+from benchmarks.driving import empty_app, open_page, paste, rest
 from benchmarks.explaining import click_until
 from benchmarks.measuring import duration, median, report, report_within, seconds
 from benchmarks.texts import NATIVE, multilingual, prose
-from tests.serving import ROOT, chromium, free_port, running, serving
+from tests.serving import Server, chromium, serving
 from tokenloupe.opening import find
 
 GPT2 = f"{measuring.GPT2}/tokenizer.json"
@@ -41,12 +43,9 @@ _PAGES = {
 
 def run() -> None:
     with chromium() as browser:
-        start = time.perf_counter()
+        _start_up(browser)
         with serving() as server:
-            page = open_page(browser, server.url)
-            ours = time.perf_counter() - start
-            _switches(page, "protein's example")
-        report_within("Start-up to the first painted result", ours, "an empty Streamlit app", _empty_start(browser))
+            _switches(open_page(browser, server.url), "protein's example")
         with serving(GPT2, BERT, T5) as server:
             _pastes(browser, server.url)
             page = open_page(browser, server.url, tokenizer=GPT2)
@@ -57,12 +56,18 @@ def run() -> None:
     _commands()
 
 
-def _empty_start(browser: Browser) -> float:
-    port, start = free_port(), time.perf_counter()
-    script = ROOT / "benchmarks" / "empty_fragment.py"
-    command = [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}", "--server.headless=true"]
-    with running(command, port, cwd=ROOT) as server, open_page(browser, server.url):
-        return time.perf_counter() - start
+def _start_up(browser: Browser) -> None:
+    def to_first_result(start: Callable[[], AbstractContextManager[Server]]) -> float:
+        began = time.perf_counter()
+        with start() as server:
+            page = open_page(browser, server.url)
+            elapsed = time.perf_counter() - began
+            page.context.close()
+        return elapsed
+
+    turns = [(to_first_result(serving), to_first_result(empty_app)) for _ in range(5)]
+    ours, empty = map(statistics.median, zip(*turns, strict=True))
+    report_within("Start-up to the first painted result", ours, "an empty Streamlit app", empty, 0.8)
 
 
 def _switches(page: Page, what: str) -> None:

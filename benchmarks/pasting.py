@@ -1,18 +1,16 @@
 """Typing, pasting and scrolling, against the fastest other explorer's method and the library itself."""
 
 import statistics
-import sys
-from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 from tokenizers import Tokenizer
 from tokenizers.tools import EncodingVisualizer
 
-from benchmarks.driving import keystroke, open_page, paste
+from benchmarks.driving import empty_app, keystroke, open_page, paste
 from benchmarks.measuring import GPT2, median, report, report_faster, report_under, report_within, seconds
 from benchmarks.static_page import spans, static_page
 from benchmarks.texts import NATIVE, prose
-from tests.serving import ROOT, chromium, free_port, running, serving
+from tests.serving import chromium, serving
 from tokenloupe.opening import find
 
 _PASTE_TARGETS = {10_000: 1.5, 100_000: 4, 1_000_000: 7}
@@ -49,11 +47,7 @@ def _paste(browser: Browser, page: Page, tokenizer: Tokenizer, size: int, target
 
 
 def _empty_fragment(browser: Browser) -> float:
-    port = free_port()
-    script = Path(__file__).with_name("empty_fragment.py")
-    command = [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}", "--server.headless=true"]
-    # In the checkout, so that it runs with the app's own settings.
-    with running(command, port, cwd=ROOT) as server, open_page(browser, server.url) as page:
+    with empty_app() as server, open_page(browser, server.url) as page:
         return keystroke(page, prose(1000))
 
 
