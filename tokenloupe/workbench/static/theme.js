@@ -2,20 +2,20 @@
 
 import { attempt } from "./storage.js";
 
-const keyFor = (address) => `stActiveTheme-${new URL(address).pathname}-v2`;
 const SCHEMES = { '"Light"': "light", '"Dark"': "dark" };
+const UNCHOSEN = '"System"';
 
 /** Call it before Streamlit starts. Returns the `color-scheme` that Streamlit will then use. */
-export function shareTheme(home) {
-  const [shared, own] = [home, location.href].map(keyFor);
-  let known = attempt(() => localStorage.getItem(shared));
-  if (known) attempt(() => localStorage.setItem(own, known));
-  const passOn = () => {
-    const chosen = attempt(() => localStorage.getItem(own));
-    // Only a choice made here, since another tab may have made a later one.
-    if (chosen && chosen !== known) attempt(() => localStorage.setItem(shared, chosen));
-    known = chosen;
+export function shareTheme(homePath, pages) {
+  const sharedKey = `tokenloupe ${homePath} theme`;
+  const keys = ["", ...pages].map((page) => `stActiveTheme-${homePath}${page}-v2`);
+  const spread = () => {
+    const shared = localStorage.getItem(sharedKey) ?? UNCHOSEN;
+    // All were alike, so one that differs has been chosen since.
+    const chosen = keys.map((key) => localStorage.getItem(key)).find((theme) => theme && theme !== shared) ?? shared;
+    for (const key of [sharedKey, ...keys]) localStorage.setItem(key, chosen);
+    return chosen;
   };
-  for (const leaving of ["blur", "pagehide"]) addEventListener(leaving, passOn);
-  return SCHEMES[known] ?? "light dark";
+  for (const leaving of ["blur", "pagehide"]) addEventListener(leaving, () => attempt(spread));
+  return SCHEMES[attempt(spread)] ?? "light dark";
 }
