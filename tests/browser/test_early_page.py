@@ -84,12 +84,42 @@ def test_the_app_opens_where_it_has_to_wait_for_streamlit(visit, how):
     expect(settled(visit(**how)).get_by_test_id("stMain").get_by_test_id("editor")).to_be_visible()
 
 
-def test_a_theme_chosen_on_one_page_holds_after_a_reload_on_another(visit):
-    page = settled(visit("explain"))
-    page.get_by_test_id("stMainMenu").locator("button").first.click()
+def test_a_button_to_another_page_is_heeded_and_one_back_undoes_it(visit):
+    with before_streamlit(visit(tokenizer="nucleotide")) as page:
+        entries = page.evaluate("history.length")
+        settled(page).locator("[data-fate]").first.click()
+        press(page, "Explain this split")
+        expect(page.get_by_text("Opening the page")).to_be_visible()
+    expect(page).to_have_title("Explain · Tokenloupe")
+    expect(page.get_by_text("Opening the page")).to_have_count(0)
+    assert settled(page).evaluate("history.length") == entries + 1
+    page.go_back()
+    expect(page).to_have_title("Explore · Tokenloupe")
+
+
+def test_without_websockets_the_page_says_what_is_missing(visit):
+    page = with_streamlit(visit("doctor"))
+    page.route_web_socket("**/_stcore/stream", lambda socket: socket.close())
+    expect(reload(page).get_by_text("A proxy must let WebSockets through")).to_be_visible()
+
+
+def test_the_first_page_opens_under_its_name_too(visit):
+    page = with_streamlit(visit("explore", tokenizer="otsl"))
+    assert page.evaluate("location.pathname + location.search") == "/?tokenizer=otsl"
+    expect(page.get_by_text("Page not found")).to_have_count(0)
+
+
+def test_a_theme_chosen_on_one_page_holds_on_all_whatever_older_tabs_do(visit, server):
+    older = with_streamlit(visit("doctor"))
+    page = older.context.new_page()
+    page.goto(f"{server.url}/explain")
+    with_streamlit(page).get_by_test_id("stMainMenu").locator("button").first.click()
     page.get_by_text("Dark").click()
     page.keyboard.press("Escape")
     go_to(page, "Compare")
+    reload(page)
+    go_to(older, "Explore")
+    reload(older)
     expect(editor(with_streamlit(reload(page)))).to_have_css("color-scheme", "dark")
     with before_streamlit(page):
         expect(editor(page)).to_have_css("color-scheme", "dark")

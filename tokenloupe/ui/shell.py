@@ -30,10 +30,6 @@ def current_tab() -> Tab | None:
 def draw_toolbar(page: Page) -> None:
     """It also tells the browser which revision this run draws, so that it can ask for another run."""
     tab = current_tab()
-    if tab and (destination := tab.destination):
-        tab.destination = None
-        if destination != page:
-            st.switch_page(f"pages/{destination}.py")
     st.session_state["drawn"] = drawn = f"{tab.secret} {tab.revision}" if tab and _has_files(tab, page) else None
     # A page that the workbench draws needs no rerun when the workspace changes.
     data = {"page": page, "drawn": drawn, "follows": page not in VIEWS}

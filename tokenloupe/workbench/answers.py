@@ -115,6 +115,8 @@ def _carry_out_all(tab: Tab, request: SyncRequest) -> Message:
     before: Workspace | None = known[1] if known and known[0] == request.revision else None
     typed = dict(before.texts) if before else {}
     refusals, missing = [], None
+    if request.done >= tab.actions_done:
+        tab.destination = None
     for number, action in enumerate(request.actions, request.done):
         try:
             refusals += carry_out(tab, action) if number >= tab.actions_done else []
@@ -137,7 +139,7 @@ def _carry_out_all(tab: Tab, request: SyncRequest) -> Message:
         "revision": tab.revision,
         "done": tab.actions_done,
         "missing": missing,
-        "leaving": tab.destination is not None,
+        "destination": tab.destination,
         "messages": [_refusal_notice(refusal) for refusal in refusals],
     }
 

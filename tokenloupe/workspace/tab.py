@@ -40,7 +40,7 @@ class Tab:
         self.actions_done = 0
         """So that an action that is sent again, because its answer was lost, counts once."""
         self.destination: Page | None = None
-        """The page that the last action leads to, until it is opened."""
+        """The page that the last action leads to, until the browser is known to have heard of it."""
         self.served_digests: list[str] = []
         """Of the served files as this tab last saw them."""
         self.traces = Traces()

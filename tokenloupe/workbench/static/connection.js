@@ -225,6 +225,8 @@ export class Connection {
     this.listener.onStatus("connection", null);
     this.listener.onMessages(workspace.messages);
     if (workspace.missing) {
+      // The next answer will not name it again.
+      if (workspace.destination) this.listener.onWorkspace(workspace);
       clearTimeout(this.#patience);
       await this.files.handBack(workspace.missing);
       this.#again = true;

@@ -15,7 +15,20 @@ const PAGE_CHANGE_MS = 3000;
 const UNDER_WAY_MS = 50;
 // Streamlit's script keeps the browser busy, so the first result goes first, unless it is slower than this.
 const FIRST_RESULT_MS = 300;
+const STREAMLIT_LATE_MS = 8000;
+const NO_STREAMLIT =
+  "The rest of the app has not loaded yet. If it stays away, reload: your work is kept. A proxy must let WebSockets through.";
 const FIRST_PAGE = "explore";
+
+const [loadedFrom] = performance.getEntriesByType("navigation");
+const home = new URL(".", loadedFrom.name);
+const pathOf = (page) => home.pathname + (page === FIRST_PAGE ? "" : page);
+
+/** Streamlit follows the address. Its own `switch_page` would put two entries into the history. */
+function goTo(page) {
+  history.pushState({}, "", pathOf(page) + location.search);
+  dispatchEvent(new PopStateEvent("popstate"));
+}
 
 /** Asks Streamlit for another run whenever the last one drew an older workspace. */
 class Redrawing {
@@ -23,6 +36,7 @@ class Redrawing {
   #asked = { stamp: null, at: 0, count: 0 };
   /** The page that the visitor is on the way to, and since when. */
   #heading = null;
+  #destination = null;
   #timer = null;
 
   constructor() {
@@ -45,10 +59,11 @@ class Redrawing {
     Object.assign(this, { data, setStateValue });
   }
 
-  /** With `leaving`, a run is needed even on a page that does not follow the workspace. */
-  redraw({ leaving } = {}) {
-    this.isOwed ||= leaving;
-    if (this.data) this.#askIn(this.isTyping && !leaving ? TYPING_PAUSE_MS : 0);
+  /** `destination` is the page that an action leads to. */
+  redraw({ destination } = {}) {
+    this.#destination = destination ?? this.#destination;
+    if (this.data) this.#askIn(this.isTyping && !this.#destination ? TYPING_PAUSE_MS : 0);
+    else if (destination) toolbarOfTab.onStatus("streamlit", "Opening the page…", "info");
   }
 
   #askIn(delay) {
@@ -71,6 +86,9 @@ class Redrawing {
     const { drawn, follows } = this.data;
     const { stamp } = connection;
     if (!connection.isSettled) return;
+    const destination = this.#destination;
+    this.#destination = null;
+    if (destination && destination !== this.data.page) return goTo(destination);
     // A run found no workspace, and so drew an empty page.
     if (connection.isLetGo) return !drawn && !document.hidden && connection.sync();
     const [tab, revision] = drawn?.split(" ") ?? [];
@@ -78,8 +96,7 @@ class Redrawing {
     if (tab === connection.transport.tab && +revision > connection.revision) return connection.sync();
     const isBehind = follows ? drawn !== stamp : tab !== connection.transport.tab;
     const hasJustAsked = this.#asked.stamp === stamp && performance.now() - this.#asked.at < ASK_AGAIN_MS;
-    if (!this.isOwed && (!isBehind || hasJustAsked)) return;
-    this.isOwed = false;
+    if (!isBehind || hasJustAsked) return;
     this.#asked = { stamp, at: performance.now(), count: this.#asked.count + 1 };
     this.setStateValue("seen", `${stamp} ${this.#asked.count}`);
   }
@@ -92,26 +109,28 @@ const workbenches = new WeakMap();
 
 /** `pages` says of each page whether it consists of the workbench alone. */
 export async function start({ layout, linkNames, styles, logo, pages }) {
-  const [loadedFrom] = performance.getEntriesByType("navigation");
   const name = location.pathname.split("/").pop();
   const page = Object.hasOwn(pages, name) ? name : FIRST_PAGE;
-  const base = new URL("tokenloupe/", loadedFrom.name);
-  const makeTransport = (ownerKey) => new HttpTransport(base, ownerKey);
+  const makeTransport = (ownerKey) => new HttpTransport(new URL("tokenloupe/", home), ownerKey);
   toolbarOfTab = new Toolbar({ layout, linkNames, page }, loadedFrom, makeTransport, redrawing);
   document.body.append(element("style", "", styles));
 
   // At an address that is no page, Streamlit has started by itself.
   const heldBack = document.querySelector("template[data-streamlit]");
   if (!heldBack) return;
-  const colourScheme = shareTheme(new URL("..", base));
+  // Streamlit knows its first page by no name.
+  if (name === FIRST_PAGE) history.replaceState(history.state, "", pathOf(name) + location.search + location.hash);
+  const colourScheme = shareTheme(home.pathname, Object.keys(pages));
   if (EarlyPage.isPossible) early = new EarlyPage(toolbarOfTab, logo, colourScheme);
   if (early && pages[page])
     await Promise.race([early.showWorkbench(), new Promise((resolve) => setTimeout(resolve, FIRST_RESULT_MS))]);
   document.head.append(heldBack.content);
+  setTimeout(() => redrawing.data || toolbarOfTab.onStatus("streamlit", NO_STREAMLIT, "warning"), STREAMLIT_LATE_MS);
 }
 
 function toolbar({ parentElement, data, setStateValue }) {
   redrawing.onRun(data, setStateValue);
+  toolbarOfTab.onStatus("streamlit", null);
   if (data.page !== toolbarOfTab.connection.page) {
     early?.dropWorkbench();
     toolbarOfTab.showPage(data.page);
