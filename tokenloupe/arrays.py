@@ -44,6 +44,19 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return places
 
 
+def fill_runs(column: Array, starts: Array, sizes: Array, values: Array) -> None:
+    """Write each value over its run. The runs are in order, in a part of the column that has one value so far."""
+    if not len(starts) or (values == (blank := column[starts[0]])).all():
+        return
+    if sizes.max() == 1:
+        column[starts.astype(np.intp)] = values
+        return
+    edges = np.column_stack((starts, starts + sizes)).ravel()
+    with_gaps = np.full(len(edges) - 1, blank)
+    with_gaps[::2] = values
+    column[edges[0] : edges[-1]] = np.repeat(with_gaps, np.diff(edges))
+
+
 def rises(values: Array) -> bool:
     """Whether none is less than the one before."""
     return bool((values[1:] >= values[:-1]).all())

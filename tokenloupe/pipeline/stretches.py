@@ -6,7 +6,7 @@ from itertools import count, repeat
 
 import numpy as np
 
-from tokenloupe.arrays import Array, Strings, blocks, distinct_slices, looked_up, ranges, slices
+from tokenloupe.arrays import Array, Strings, blocks, distinct_slices, fill_runs, looked_up, slices
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.pipeline import cuts
 from tokenloupe.pipeline.cuts import INSIDE_PIECE, NO_CUT, RECORD_START, find_cuts, needs_lead
@@ -118,11 +118,8 @@ def _gather(memory: Memory, text: str, starts: Array, numbers: Array, tokens: di
     removed_by, rewritten_by = (np.full(len(text), NO_STEP, np.int16) for _ in range(2))
     for block in blocks(len(numbers)):
         runs = memory.runs.gather(numbers[block], places=starts[block])
-        places, sizes = runs["places"].astype(np.intp), runs["sizes"]
-        if is_wide := sizes.max(initial=0) > 1:
-            places = ranges(places, sizes)
         for name, column in (("fates", fates), ("removed_by", removed_by), ("rewritten_by", rewritten_by)):
-            column[places] = np.repeat(runs[name], sizes) if is_wide else runs[name]
+            fill_runs(column, runs["places"], runs["sizes"], runs[name])
     own = Tokens(tokens["ids"], Strings.of([]), tokens["starts"], tokens["ends"])
     return Trace(text, fates, removed_by, rewritten_by, own)
 
