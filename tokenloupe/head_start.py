@@ -5,7 +5,7 @@ import os
 from tokenloupe.worker_process import start_early
 
 _WORK = {
-    "serve": ["tokenloupe.pipeline.patches"],
+    "serve": ["tokenloupe.pipeline.patches", "tokenloupe.doctor.examine", "tokenloupe.analysis.diff"],
     "encode": ["tokenloupe.cli.encode"],
     "profile": ["tokenloupe.analysis.corpus.run"],
     "check": ["tokenloupe.doctor.examine", "tokenloupe.doctor.grading"],
