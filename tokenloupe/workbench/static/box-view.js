@@ -55,7 +55,10 @@ export class BoxView {
     this.#measure(text);
     this.window.reset(text, caret);
     this.#write();
-    this.#scrollTo(caret, this.lines.lineHeight);
+    if (caret < text.length || this.window.isPartial) return this.#scrollTo(caret, this.lines.lineHeight);
+    // The end is found without measuring, which would lay the whole text out a second time.
+    this.box.scrollTop = this.box.scrollHeight;
+    this.#locate();
   }
 
   /** Select a stretch, and bring `index` into sight. */

@@ -11,6 +11,7 @@ import { Uploads } from "./uploads.js";
 export class Toolbar {
   #statuses = new Map();
   #lastAddress = null;
+  #shown = {};
 
   /** `host` has redraw(workspace), which is told of each answer. `makeTransport` gets the owner key's getter. */
   constructor({ layout, linkNames, page }, loadedFrom, makeTransport, host) {
@@ -50,6 +51,8 @@ export class Toolbar {
   /** An action of the visitor's. `pauses` lets the page wait for a pause in typing before it is drawn again. */
   send(action, { supersedes = false, pauses = false } = {}) {
     this.clearMessages();
+    // The action may be refused, and its field must then be set back by the same HTML.
+    this.#shown = {};
     this.host.isTyping = pauses;
     this.connection.dispatch(action, supersedes);
   }
@@ -74,7 +77,9 @@ export class Toolbar {
   }
 
   onControls(parts) {
-    for (const [name, html] of Object.entries(parts)) morph(this.root.querySelector(`[data-part="${name}"]`), html);
+    for (const [name, html] of Object.entries(parts))
+      if (html !== this.#shown[name]) morph(this.root.querySelector(`[data-part="${name}"]`), html);
+    Object.assign(this.#shown, parts);
   }
 
   onWorkspace(workspace) {

@@ -14,6 +14,8 @@ const STAGE_LETTER = 6.5;
 const FIRST_PART = 4000;
 const LATER_PARTS = 60_000;
 const PAUSE_MS = 16;
+// Long enough for the first rows to reach the screen.
+const FIRST_PAUSE_MS = 50;
 
 export class Tracks {
   scene = null;
@@ -90,17 +92,17 @@ export class Tracks {
     // Away from the top, an estimate of the height would move the view.
     layout.reach(this.scroller.rows.size && !this.scroller.rows.has(0) ? Infinity : FIRST_PART);
     this.scroller.reset(layout.rowCount, rowHeight(this));
-    this.#layOutLater();
+    this.#layOutLater(FIRST_PAUSE_MS);
   }
 
-  #layOutLater() {
+  #layOutLater(pause = PAUSE_MS) {
     const { layout } = this;
     clearTimeout(this.#timer);
     if (layout.isWhole) return this.#fitScroller();
     this.#timer = setTimeout(() => {
       layout.reach(layout.rows.at(-1) + LATER_PARTS);
       this.#layOutLater();
-    }, PAUSE_MS);
+    }, pause);
   }
 
   #fitScroller() {
