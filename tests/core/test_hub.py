@@ -81,6 +81,17 @@ def test_a_mirror_without_error_codes_still_tells_a_wrong_revision(hub, tmp_path
     assert "has no revision `v1`" in revision and "was not found" in repository
 
 
+def test_a_timeout_of_many_years_does_not_hide_the_hub(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "1500000000")
+    assert fetch(hub, tmp_path, "owner/fine") == ["owner/fine"]
+
+
+def test_a_fault_of_the_client_is_not_laid_on_the_network(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.model_info", lambda *_, **__: 1 / 0)
+    with pytest.raises(Refusal, match="client failed with ZeroDivisionError"):
+        download("owner/fine", anonymous=True)
+
+
 def test_an_expired_token_is_named(hub, tmp_path):
     assert "has expired" in fetch(hub, tmp_path, "owner/fine", token="hf_expired")[0]
 

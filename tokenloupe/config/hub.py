@@ -30,6 +30,8 @@ T = TypeVar("T")
 
 
 _PROGRESS_SECONDS = 0.1
+# People set years to mean "never", which is more than the system can wait.
+_LONGEST_WAIT_SECONDS = 3600
 _RETRIED_STATUSES = (408, 429, 500, 502, 503, 504)
 _THREAD_NAME = "tokenloupe-hub"
 _AT_ONCE = 8
@@ -83,8 +85,10 @@ class _Transfer:
         return min(1.0, sum(self.received.values()) / total) if total else 0.0
 
     def run(self) -> Files:
-        from huggingface_hub import errors, get_session
+        from huggingface_hub import constants, errors, get_session
 
+        # A download heeds this setting over its own argument.
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
         if _raise_instead_of_waiting not in (hooks := get_session().event_hooks["response"]):
             hooks.append(_raise_instead_of_waiting)
         try:

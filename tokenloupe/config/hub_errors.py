@@ -56,6 +56,8 @@ def explain(
     # The client's own errors are `OSError`s too, but only the system's have a number.
     if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError | TimeoutError):
         return Refusal(f"{name} cannot be saved: {_unwritable(error, anonymous)}")
+    if type(error).__module__ == "builtins" and not isinstance(error, OSError):
+        return Refusal(f"{name} cannot be fetched: the Hub's client failed with {type(error).__name__}.")
     return HubUnreachable(
         f"The Hub cannot be reached, so {name} cannot be fetched. This machine may be offline; the bundled tokenizers"
         " work without it."
