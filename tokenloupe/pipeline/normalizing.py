@@ -50,7 +50,7 @@ class Normalized:
             self.codes = code_points(text)[~added]
             return
         positions = np.flatnonzero(~added).astype(np.int32)
-        gaps = np.cumsum(np.diff(positions, prepend=0) > 1, dtype=np.int32)
+        gaps: Array = np.cumsum(np.diff(positions, prepend=0) > 1, dtype=np.int32)
         if records is not None:
             gaps = gaps + np.searchsorted(records, positions, "right")
         current = _Text(code_points(text)[positions], positions, positions + 1, gaps)

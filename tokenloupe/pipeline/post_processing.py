@@ -49,7 +49,7 @@ def find_frame(loaded: Loaded, options: Options) -> Frame | None:
             final = processor.post_process(*_stand_ins([2]), add_special_tokens=options.special_tokens)
             room_taken = processor.num_special_tokens_to_add(False) if options.special_tokens else 0
         rows = _rows_of(final, 2)
-        kept = np.flatnonzero(rows.own >= 0)
+        kept = np.flatnonzero(rows.own >= 0).tolist()
         if rows.own[kept].tolist() != [0, 1] or len(final.tokens) != len(final):
             return None
         before, after = rows_between(rows, 0, kept[0]), rows_between(rows, kept[1] + 1, len(rows))

@@ -25,7 +25,7 @@ def decoded(source: Source, description: Description, trace: Trace) -> Markup:
         return h("p.muted", "The library returned no ids, so there is nothing to decode.")
     plain, full = workers.run(decode_both_ways, source, rows.ids)
     padding = np.flatnonzero(rows.attention_mask == 0)
-    pad_token = rows.spellings[padding[0]] if len(padding) else ""
+    pad_token = rows.spellings[int(padding[0])] if len(padding) else ""
     return facts(
         ("Decoded", join(text_box(plain, pad_token), _left_out(description, rows, plain))),
         ("With special tokens", text_box(full, pad_token) if full != plain else h("span.muted", "The same.")),
