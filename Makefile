@@ -16,7 +16,7 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	npx --yes @biomejs/biome@2.6.12 ci .
+	npx --yes @biomejs/biome@2.6.13 ci .
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m compileall -q tokenloupe

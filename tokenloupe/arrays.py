@@ -146,7 +146,7 @@ class Strings:
     bounds: Array
 
     @classmethod
-    def of(cls, strings: Sequence[str]) -> "Strings":
+    def of(cls, strings: Sequence[str]) -> Strings:
         return cls("".join(strings), bounds_of(lengths_of(strings)).astype(np.int32))
 
     def __len__(self) -> int:
@@ -161,18 +161,18 @@ class Strings:
     def pick(self, indices: Array) -> list[str]:
         return slices(self.joined, self.bounds[indices], self.bounds[indices + 1])
 
-    def take(self, indices: list[int]) -> "Strings":
+    def take(self, indices: list[int]) -> Strings:
         """These strings, where the indices rise."""
         return self if len(indices) == len(self) else Strings.of(self.pick(np.array(indices, np.int64)))
 
-    def between(self, first: int, last: int) -> "Strings":
+    def between(self, first: int, last: int) -> Strings:
         if last - first == len(self):
             return self
         bounds = self.bounds[first : last + 1]
         return Strings(self.joined[bounds[0] : bounds[-1]], bounds - bounds[0] if first else bounds)
 
     @classmethod
-    def end_to_end(cls, parts: Sequence["Strings"]) -> "Strings":
+    def end_to_end(cls, parts: Sequence[Strings]) -> Strings:
         bounds = np.zeros(sum(map(len, parts)) + 1, np.int32)
         at = 0
         for part in parts:
@@ -180,5 +180,5 @@ class Strings:
             at += len(part)
         return cls("".join(part.joined for part in parts), bounds)
 
-    def __add__(self, other: "Strings") -> "Strings":
+    def __add__(self, other: Strings) -> Strings:
         return Strings.end_to_end((self, other))

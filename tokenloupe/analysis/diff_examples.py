@@ -124,7 +124,7 @@ def find_examples(
     def compare_finished(group: str, trials: list[Trial]) -> list[list]:
         results = [side.finished(trials) for side in sides]
         found.tried.update(trial.text for trial in trials)
-        found.add(group, list(filter(None, map(_difference, trials, *results))))
+        found.add(group, list(filter(None, map(_difference, trials, *results, strict=True))))
         return [[result.get("ids") for result in side] for side in results]
 
     if texts:

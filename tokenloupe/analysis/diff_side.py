@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from tokenloupe import workers
 from tokenloupe.analysis.changes import Snapshot, snapshot_of
@@ -14,8 +14,6 @@ from tokenloupe.pipeline.decoding import decode
 from tokenloupe.pipeline.dropout import without_dropout
 from tokenloupe.pipeline.encode import trace_text
 from tokenloupe.pipeline.options import Options
-
-R = TypeVar("R")
 
 Aspect = Literal[
     "ids",
@@ -50,7 +48,7 @@ class Side:
         self._snapshot = self._snapshot or workers.run(snapshot_of, self.source, cancel=self.cancel)
         return self._snapshot
 
-    def run(self, function: Callable[..., R], *arguments: Any) -> R:
+    def run[R](self, function: Callable[..., R], *arguments: Any) -> R:
         """With dropout off."""
         return workers.run(function, without_dropout(self.source, self.cancel), *arguments, cancel=self.cancel)
 
@@ -67,7 +65,7 @@ class Side:
     def decoded(self, sequences: list[list[int]], skip_special: bool) -> list[str | None]:
         return self.run(_decoded, sequences, skip_special)
 
-    def _each(self, function: Callable[..., list[R]], questions: Sequence[Hashable]) -> list[R]:
+    def _each[R](self, function: Callable[..., list[R]], questions: Sequence[Hashable]) -> list[R]:
         known = self._answers.setdefault(function, {})
         if new := [question for question in questions if question not in known]:
             known.update(zip(new, self.run(function, new), strict=True))

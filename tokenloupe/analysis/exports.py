@@ -42,7 +42,9 @@ def token_table(description: Description, trace: Trace, as_csv: bool) -> bytes:
     # As Python objects, all the cells of a long text would take hundreds of megabytes.
     parts = (token_columns(description, trace, indices[block]) for block in blocks(len(indices)))
     if not as_csv:
-        return b"[%b]" % b",".join(msgspec.json.encode(list(map(_RowObject, *columns)))[1:-1] for columns in parts)
+        return b"[%b]" % b",".join(
+            msgspec.json.encode(list(map(_RowObject, *columns, strict=True)))[1:-1] for columns in parts
+        )
     return b"".join([to_csv(TokenRow._fields, []).encode(), *map(_csv_lines, parts)])
 
 

@@ -89,7 +89,7 @@ def _settings_of(source: Source) -> dict[str, Any]:
     for file in (MODEL_CONFIG, GENERATION_CONFIG):
         try:
             config = read_object(file, source.files[file])
-        except (KeyError, Refusal):
+        except KeyError, Refusal:
             continue
         for key, value in config.items():
             if key.endswith("_token_id") and key.isidentifier() and (ids := sorted(ids_in(value))):

@@ -31,7 +31,7 @@ class Cell:
     broken: list[int] = field(default_factory=list)
     columns: int = 1
     rows: int = 1
-    merged_into: "Cell | None" = None
+    merged_into: Cell | None = None
 
     @property
     def letter(self) -> str:

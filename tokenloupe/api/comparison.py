@@ -37,7 +37,7 @@ class Comparison:
         starts, ends = disagreements(list(self._traces.values()))
         return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A row for each tokenizer: its counts of tokens, and of characters by fate."""
         columns = ["tokenizer", "tokens", "ids", "characters_per_token", *(fate.label for fate in Fate)]
         rows = (

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def data_frame(columns: Sequence[str], rows: Iterable[Sequence[object]], optional: Sequence[str] = ()) -> "DataFrame":
+def data_frame(columns: Sequence[str], rows: Iterable[Sequence[object]], optional: Sequence[str] = ()) -> DataFrame:
     """`optional` names columns of whole numbers that may lack some."""
     import pandas
 

@@ -31,7 +31,7 @@ class Diff:
         """What `tokenloupe diff --json` prints."""
         return self._found.as_json()
 
-    def to_pandas(self, kind: str | None = None) -> "DataFrame":
+    def to_pandas(self, kind: str | None = None) -> DataFrame:
         """The changes of one of the kinds in `counts`. Without one, the entries renumbered, removed or added."""
         changes = self._found.changes
         if kind is None:

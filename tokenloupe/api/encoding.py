@@ -116,7 +116,7 @@ class Encoding:
             differs = conversion_difference(self._source, self.text)
         return [flag.sentence for flag in flags] + ([differs] if differs else [])
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A row for each token. Of a text that cannot be encoded, those of the parts that can."""
         trace = self._trace
         size = len(trace.tokens if trace.rows is None else trace.rows)

@@ -61,7 +61,7 @@ class Explanation:
         self.stages = [Stage(stage.title, stage.sentence, _output(stage)) for stage in found.stages]
         self.pieces = [_piece(workers.describe(steady), explained) for explained in self._replays]
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A row for each character, piece or token of each stage's output."""
         rows = (
             (stage.title, part.text, part.start, part.end, part.id, part.changed, part.fate.label)

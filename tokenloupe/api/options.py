@@ -80,7 +80,7 @@ def as_json(name: str, value: object) -> str:
 
     try:
         return json.dumps(value, ensure_ascii=False, default=plain)
-    except (AttributeError, TypeError, ValueError, RecursionError):
+    except AttributeError, TypeError, ValueError, RecursionError:
         raise InputError(f"`{name}` can hold only strings, numbers, lists and dictionaries.") from None
 
 

@@ -47,7 +47,7 @@ class Profile:
         """What `tokenloupe profile --json` prints."""
         return self._profile.as_json() | {"left_out": self._context.left_out, "notes": list(self.notes)}
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A row for each token that was used, the commonest first."""
         return data_frame(("id", "token", "count"), self._profile.frequencies())
 

@@ -47,7 +47,7 @@ class Report:
         """What `tokenloupe check --json` prints."""
         return {"findings": [finding.as_json() for finding in self._report.findings], "passed": self._report.passed}
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A row for each finding."""
         return data_frame(Finding._fields, self.findings)
 

@@ -18,7 +18,7 @@ class Draft:
     steps_added: int = 0
     """How many of the first normalizers came from preparation steps."""
 
-    def copy(self) -> "Draft":
+    def copy(self) -> Draft:
         return Draft(dict(self.document), dict(self.settings), self.steps_added)
 
     @property

@@ -8,7 +8,6 @@ its `##letters` at random, and breaks ties by those numbers.
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
 
 import msgspec
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
@@ -16,7 +15,6 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 from tokenloupe.config.steps import Json
 from tokenloupe.errors import LibraryError, Refusal, library_call
 
-R = TypeVar("R")
 Advance = Callable[[float, str], None]
 """Takes the share that is done, and what is being done."""
 
@@ -43,7 +41,7 @@ def in_stretches(words: Mapping[str, int]) -> Counter[str]:
     return stretches
 
 
-def with_pulse(work: Callable[[], R], pulse: Callable[[], None]) -> R:
+def with_pulse[R](work: Callable[[], R], pulse: Callable[[], None]) -> R:
     """A trainer reports nothing until it ends. The pulse tells a waiting caller that it is alive."""
     with ThreadPoolExecutor(1) as thread:
         future = thread.submit(work)

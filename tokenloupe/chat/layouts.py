@@ -50,7 +50,7 @@ class Layout:
     """The starts and ends of the trained spans: each as a number of contents, and the length of all glue before it."""
 
     @classmethod
-    def of(cls, text: str, found: Attribution, trained: list[Span]) -> "Layout":
+    def of(cls, text: str, found: Attribution, trained: list[Span]) -> Layout:
         """From the rendering of `stand_ins`."""
         ends = [place.end for place in found.places]
         starts = [place.start for place in found.places]

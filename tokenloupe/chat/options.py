@@ -49,7 +49,7 @@ class ChatOptions:
         except json.JSONDecodeError as error:
             place = f"line {error.lineno:,}, column {error.colno:,}"
             raise Refusal(f"{wanted}. There is a mistake at {place}.") from None
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             variables = None
         if not isinstance(variables, dict):
             raise Refusal(f"{wanted}.")

@@ -24,7 +24,7 @@ class Rendering(NamedTuple):
 class Renderer:
     """One template with one set of variables."""
 
-    def __init__(self, template: "Template", variables: dict) -> None:
+    def __init__(self, template: Template, variables: dict) -> None:
         self.template = template
         self.trained_from: TrainedFrom = "template" if template.has_generation_blocks else "inferred"
         self._variables = {"documents": None} | variables

@@ -41,7 +41,7 @@ class Template:
         except jinja2.TemplateSyntaxError as error:
             message = f"The chat template has a mistake on line {error.lineno:,}: {_words(error.message)}"
             raise TemplateFailure(message, "syntax", error.lineno) from None
-        except (SyntaxError, RecursionError, MemoryError, ValueError, _OutOfTime):
+        except SyntaxError, RecursionError, MemoryError, ValueError, _OutOfTime:
             # Python's own compiler refuses these, and its lines are not the template's.
             message = (
                 "The chat template cannot be compiled: it is nested too deeply, has `break` or `continue` outside a"

@@ -2,14 +2,11 @@
 
 from dataclasses import replace
 from functools import cache, partial
-from typing import TypeVar
 
 from tokenloupe.arrays import Strings
 from tokenloupe.config.description import Description
 from tokenloupe.pipeline.spelling import readable
 from tokenloupe.pipeline.trace import Rows, Tokens, Trace
-
-Listed = TypeVar("Listed", Rows, Tokens)
 
 
 def readable_token(description: Description, spelling: str, token_id: int | None = None) -> str:
@@ -22,8 +19,10 @@ def readable_trace(description: Description, trace: Trace) -> Trace:
         return trace
     spell = cache(partial(readable, description))
 
-    def respelled(listed: Listed) -> Listed:
-        return replace(listed, spellings=Strings.of(list(map(spell, listed.spellings, listed.ids.tolist()))))
+    def respelled[Listed: (Rows, Tokens)](listed: Listed) -> Listed:
+        return replace(
+            listed, spellings=Strings.of(list(map(spell, listed.spellings, listed.ids.tolist(), strict=False)))
+        )
 
     if trace.rows is None:
         return replace(trace, tokens=respelled(trace.tokens))

@@ -64,7 +64,7 @@ def table(header: list[str], rows: list[list[str]]) -> list[str]:
     from rich.cells import cell_len, set_cell_size
 
     widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
-    lines = ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in (header, *rows)]
+    lines = ["  ".join(map(set_cell_size, row, widths, strict=True)).rstrip() for row in (header, *rows)]
     return [click.style(lines[0], dim=True), *lines[1:]]
 
 

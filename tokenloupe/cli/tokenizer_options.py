@@ -1,7 +1,7 @@
 """The options that say how to open a tokenizer: which reading, and the answers to a format's questions."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -10,12 +10,10 @@ from tokenloupe.config.formats import QUESTIONS, NeedsAnswer
 from tokenloupe.config.source import Reading, Source
 from tokenloupe.errors import Refusal
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 _READING = "reading"
 
 
-def tokenizer_options(command: F) -> F:
+def tokenizer_options[F: Callable[..., Any]](command: F) -> F:
     """They hold for every tokenizer that the command opens with `open_named`."""
     for question in reversed(QUESTIONS):
         is_short = not question.free_text and len(question.choices) <= 3
@@ -27,7 +25,7 @@ def tokenizer_options(command: F) -> F:
     return _kept("--as", _READING, explanation, type=click.Choice(["transformers", "file"]))(command)
 
 
-def _kept(flag: str, key: str, explanation: str, **settings: Any) -> Callable[[F], F]:
+def _kept[F: Callable[..., Any]](flag: str, key: str, explanation: str, **settings: Any) -> Callable[[F], F]:
     def keep(context: click.Context, _: click.Parameter, value: str | None) -> None:
         if value is not None:
             context.meta.setdefault(__name__, {})[key] = value

@@ -38,7 +38,7 @@ def read_object(name: str, data: bytes) -> Json:
             raise Refusal(f"{named(name)} is a Git LFS pointer, not the file itself. Run `git lfs pull`.") from None
         place = f"line {error.lineno:,}, column {error.colno:,}"
         raise Refusal(f"{named(name)} is damaged: its JSON is broken at {place}.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise Refusal(f"{named(name)} is damaged: it is not JSON in UTF-8.") from None
     if not isinstance(document, dict):
         raise Refusal(f"{named(name)} is damaged: it holds no JSON object.")

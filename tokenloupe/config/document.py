@@ -36,7 +36,7 @@ def open_tokenizer(data: bytes, runtime: Runtime = AS_WRITTEN) -> Opened:
                 tokenizer = _with_exact_scores(document)
             else:
                 tokenizer = Tokenizer.from_str(json.dumps(translation.document) if translation else text)
-    except (LibraryError, KeyError, TypeError, AttributeError, IndexError, ValueError):
+    except LibraryError, KeyError, TypeError, AttributeError, IndexError, ValueError:
         # The translation takes its input on trust.
         raise _why_unloadable(text, document, translation) from None
     tokenizer.encode_special_tokens = runtime.encode_special_tokens

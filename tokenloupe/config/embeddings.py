@@ -33,7 +33,7 @@ def embedding_in_weights(name: str, head: bytes) -> Embedding | None:
             for key in sorted(key for key in tensors if f".{key}".endswith(f".{module}.weight")):
                 if len(shape := tensors[key]["shape"]) == 2 and _is_count(shape[0]):
                     return Embedding(shape[0], name, key)
-    except (ValueError, TypeError, LookupError, RecursionError):
+    except ValueError, TypeError, LookupError, RecursionError:
         raise Refusal(
             f"{named(name)} is damaged, or only a Git LFS pointer, so the embedding rows are not read from it."
         ) from None

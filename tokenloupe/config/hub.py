@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, cast
 
 from tokenloupe.config.formats import companions
 from tokenloupe.config.gathering import (
@@ -25,9 +25,6 @@ from tokenloupe.config.hub_ranges import RemoteFile
 from tokenloupe.config.model_files import CONFIG_FILES, TOKENIZER_CONFIG, TOKENIZER_FILE, check_sizes, is_weights
 from tokenloupe.errors import Refusal
 from tokenloupe.text import named
-
-T = TypeVar("T")
-
 
 _PROGRESS_SECONDS = 0.1
 # People set years to mean "never", which is more than the system can wait.
@@ -54,7 +51,7 @@ def fetch_files(
     return files, transfer.notes
 
 
-def _in_thread(function: Callable[..., T], *arguments: Any) -> Future[T]:
+def _in_thread[T](function: Callable[..., T], *arguments: Any) -> Future[T]:
     """Unlike an executor's, this thread does not keep the process from ending."""
     outcome: Future[T] = Future()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from tokenizers import Tokenizer
@@ -15,8 +15,6 @@ from tokenloupe.config.model_facts import NO_FACTS, ModelFacts
 from tokenloupe.config.runtime import AS_WRITTEN, Runtime
 from tokenloupe.config.steps import SEQUENCE_KEYS, Json, Step, flatten
 from tokenloupe.text import counted, quoted
-
-T = TypeVar("T")
 
 _NOTED = 3
 
@@ -47,11 +45,11 @@ class Loaded:
         self.bare.post_processor = None
         self._derived: dict[Hashable, Any] = {}
 
-    def with_data(self, data: bytes) -> "Loaded":
+    def with_data(self, data: bytes) -> Loaded:
         """The same model with an edited tokenizer.json."""
         return Loaded(data, self.description.runtime, self.description.facts)
 
-    def derived(self, key: Hashable, build: Callable[[], T]) -> T:
+    def derived[T](self, key: Hashable, build: Callable[[], T]) -> T:
         """Build something from this tokenizer once, and keep it as long as the tokenizer."""
         if key not in self._derived:
             self._derived[key] = build()

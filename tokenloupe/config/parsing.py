@@ -87,7 +87,7 @@ def read_document(data: bytes) -> tuple[str, Json]:
 def is_json(text: str | bytes) -> bool:
     try:
         msgspec.json.decode(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 

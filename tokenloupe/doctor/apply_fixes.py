@@ -68,7 +68,7 @@ def grade_fixes(source: Source, report: Report, cancel: workers.Cancel | None = 
                 witnesses = [other.witness for other in report.findings if other.witness and fix in other.fixes]
                 try:
                     grades[key] = _tried(before, fix, witnesses)
-                except (Unloadable, NoEffect):
+                except Unloadable, NoEffect:
                     grades[key] = None
                 except Refusal as refusal:
                     grades[key] = Grade(False, f"It could not be shown to be safe. {refusal}")

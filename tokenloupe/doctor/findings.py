@@ -79,7 +79,7 @@ class Finding:
     def fixes(self) -> tuple[Fix, ...]:
         return (self.fix, *self.alternatives) if self.fix else ()
 
-    def with_fixes(self, fixes: Sequence[Fix]) -> "Finding":
+    def with_fixes(self, fixes: Sequence[Fix]) -> Finding:
         return replace(self, fix=fixes[0] if fixes else None, alternatives=tuple(fixes[1:]))
 
     def as_json(self) -> dict[str, Any]:

@@ -86,7 +86,7 @@ def _grade_repair(after: Loaded, data: bytes) -> Grade:
     written, repaired = read_document(data)[1], read_document(after.data)[1]
     try:
         declared = _declared_ids(written)
-    except (KeyError, TypeError, IndexError):
+    except KeyError, TypeError, IndexError:
         return Grade(False, "The file did not say which id each token has, so none can be shown to stay.")
     if moved := sum(after.bare.token_to_id(spelling) != token_id for spelling, token_id in declared.items()):
         return Grade(False, f"The file loads, but {counted(moved, 'token')} would not get the id that it declares.")
@@ -106,4 +106,9 @@ def _holds(new: object, old: object) -> bool:
         return True
     if isinstance(new, dict) and isinstance(old, dict):
         return all(key in new and _holds(new[key], value) for key, value in old.items())
-    return isinstance(new, list) and isinstance(old, list) and len(new) == len(old) and all(map(_holds, new, old))
+    return (
+        isinstance(new, list)
+        and isinstance(old, list)
+        and len(new) == len(old)
+        and all(map(_holds, new, old, strict=True))
+    )

@@ -16,7 +16,7 @@ def put_entries_back(document: Json) -> list[Fix]:
     """Only where their gaps are still there, and the file then loads. No merge is lost that way."""
     try:
         plans = plans_for(Claims(document))
-    except (KeyError, TypeError, ValueError, AttributeError):
+    except KeyError, TypeError, ValueError, AttributeError:
         # The file has a fault of another kind too.
         return []
     fixes = []

@@ -34,7 +34,7 @@ def readings_of(source: Source, cancel: workers.Cancel | None) -> Readings:
         return Readings(source)
     try:
         theirs = source if source.reading == "transformers" else reopen(source, "transformers", cancel=cancel)
-    except (workers.WorkerLost, workers.UnexpectedFault):
+    except workers.WorkerLost, workers.UnexpectedFault:
         raise
     except Refusal as refusal:
         return Readings(source, refusal)

@@ -41,7 +41,7 @@ def value_of(cell: Any) -> Any:
         return cell
     try:
         return json.loads(cell)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return _python_literal(cell)
 
 
@@ -52,7 +52,7 @@ def _python_literal(cell: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             return json.loads(json.dumps(ast.literal_eval(cell.strip())))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+    except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
         return cell
 
 

@@ -92,7 +92,7 @@ def _parsed(value: Any, what: str) -> Any:
     except json.JSONDecodeError as error:
         place = f"line {error.lineno:,}, column {error.colno:,}"
         raise NotAConversation(f"{what} is not valid JSON: {error.msg.removesuffix(' at')} at {place}.") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise NotAConversation(f"{what} is nested too deeply, or has a number too long, to be read.") from None
 
 

@@ -28,7 +28,7 @@ class DataFile:
         """Compressed, or a binary container, so that its size says little of the work."""
         return bool(compression_of(self.data) or container_of(self.data[:HEAD_BYTES]))
 
-    def start(self) -> "DataFile":
+    def start(self) -> DataFile:
         """Enough for `first_records`. A binary container can only be read whole."""
         return self if container_of(self.data[:HEAD_BYTES]) else DataFile(self.name, self.data[:_START_BYTES])
 

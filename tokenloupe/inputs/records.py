@@ -86,7 +86,7 @@ class Tally:
         if len(self.places) < _NAMED_PLACES:
             self.places.append(place)
 
-    def include(self, other: "Tally", prefix: str) -> None:
+    def include(self, other: Tally, prefix: str) -> None:
         self.count += other.count
         self.places = [*self.places, *(prefix + place for place in other.places)][:_NAMED_PLACES]
 

@@ -117,7 +117,7 @@ def codec_named(name: str) -> str:
         "a".encode(name)
         if (codec := codecs.lookup(name).name) not in _NOT_FOR_FILES:
             return codec.removesuffix("-sig")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         pass
     raise NeedsEncoding(f"{named(name)} is no encoding of text files. Some that are: utf-8, cp1252, gb18030.")
 

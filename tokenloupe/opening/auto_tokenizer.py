@@ -73,7 +73,7 @@ def build(files: Mapping[str, bytes], declared: ModelFacts, texts: list[str], sc
         texts = list(dict.fromkeys([*texts, *probe_texts(original.all_special_tokens)]))
         results = {text: _result(original, text) for text in texts}
         workers.report(Built(data, facts_of(original, declared), runtime_of(original, backend), tuple(notes), results))
-    except (Refusal, MemoryError):
+    except Refusal, MemoryError:
         raise
     except BaseException as error:
         # transformers raises every type there is, and the library under it panics.

@@ -4,12 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from tokenloupe.inputs.records import Record
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 LANES = min(os.cpu_count() or 1, 4)
 
@@ -28,7 +24,7 @@ def in_batches(records: Iterable[Record], characters: int, most: int) -> Iterato
         yield batch
 
 
-def map_ahead(function: Callable[[T], R], items: Iterable[T], lanes: int = LANES) -> Iterator[R]:
+def map_ahead[T, R](function: Callable[[T], R], items: Iterable[T], lanes: int = LANES) -> Iterator[R]:
     """Like `map`, with several calls under way. Unlike `Executor.map`, it reads only that far ahead."""
     with ThreadPoolExecutor(lanes) as threads:
         pending: deque[Future[R]] = deque()

@@ -103,7 +103,9 @@ def _decoder_stages(loaded: Loaded, trace: Trace, own: np.ndarray) -> Iterator[S
     starts = np.where(indices >= 0, np.append(tokens.starts, 0)[indices], ends)
     is_decoded = [spelled[token_id] not in special and spelled[token_id] is not None for token_id in ids]
     spellings = list(compress(map(spelled.__getitem__, ids), is_decoded))
-    parts = list(map(Part, spellings, compress(starts.tolist(), is_decoded), compress(ends.tolist(), is_decoded)))
+    parts = list(
+        map(Part, spellings, compress(starts.tolist(), is_decoded), compress(ends.tolist(), is_decoded), strict=False)
+    )
 
     steps = description.stage("decoder")
     before = parts

@@ -65,7 +65,7 @@ class Edges:
     firsts: str
 
     @classmethod
-    def of(cls, forms: list[str]) -> "Edges":
+    def of(cls, forms: list[str]) -> Edges:
         return cls("".join(form[-1:] or "\0" for form in forms), "".join(form[:1] or "\0" for form in forms))
 
     def where(self, holds: Callable[[str], object]) -> tuple[Array, Array]:

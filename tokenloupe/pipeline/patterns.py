@@ -219,5 +219,5 @@ def read_pattern(pattern: Json) -> Pattern | None:
 def _read(regex: str) -> Pattern | None:
     try:
         return Pattern(regex)
-    except (_Unproven, LibraryError):
+    except _Unproven, LibraryError:
         return None

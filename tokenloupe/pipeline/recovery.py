@@ -1,16 +1,13 @@
 """Going on after the library hung or crashed on a text."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from tokenloupe import workers
 from tokenloupe.config.source import Source
 from tokenloupe.pipeline.failures import explain_lost_worker
 
-R = TypeVar("R")
 
-
-def recovering(
+def recovering[R](
     source: Source, count: int, run: Callable[[range], R], give_up: Callable[[int, str], R]
 ) -> Iterator[tuple[range, R]]:
     """`run` on all of so many texts; if that costs a worker, on each alone, so that only the culprit is lost.

@@ -31,7 +31,7 @@ class Part:
     changed: bool = False
     fate: Fate = Fate.TOKEN
 
-    def marked(self, fate: Fate | None = None) -> "Part":
+    def marked(self, fate: Fate | None = None) -> Part:
         return Part(self.text, self.start, self.end, self.id, True, self.fate if fate is None else fate)
 
 
@@ -84,7 +84,7 @@ def pieces_at(loaded: Loaded, text: str, depth: Depth, by_character: bool = Fals
         texts = slices("".join(texts), bounds[firsts], np.append(bounds[firsts[1:]], bounds[-1])[: len(firsts)])
         starts, ends, ids = starts[firsts], ends[firsts], ids[firsts]
     added_ids = [None if token_id == NOT_ADDED else token_id for token_id in ids.tolist()]
-    return list(map(Part, texts, starts.tolist(), ends.tolist(), added_ids))
+    return list(map(Part, texts, starts.tolist(), ends.tolist(), added_ids, strict=False))
 
 
 def stages_before_model(loaded: Loaded, text: str) -> Iterator[StageResult]:

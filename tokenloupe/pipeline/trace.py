@@ -94,7 +94,7 @@ class Basis:
     reported: Reported | None = None
     trimmed: Array | None = None
     """The reported offsets after the post-processor, as if nothing were truncated."""
-    last_good: "Trace | None" = None
+    last_good: Trace | None = None
     """With an error, which leaves nothing reported: the trace before the edits that brought it."""
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import wait
-from typing import TypeVar
 
 import streamlit as st
 
@@ -15,14 +14,12 @@ from tokenloupe.workers import UnexpectedFault, WorkerLost
 from tokenloupe.workspace.jobs import Job, Progress
 from tokenloupe.workspace.page_state import PageState
 
-R = TypeVar("R")
-
 # Most jobs end within this time, and then never show a progress bar.
 _PATIENCE_SECONDS = 0.6
 _POLL_SECONDS = 0.3
 
 
-def result_of(
+def result_of[R](
     state: PageState,
     name: str,
     inputs: Hashable,

@@ -103,7 +103,7 @@ def answer(tab: Tab, request: SyncRequest) -> Iterator[Message]:
         yield {"controls": {"options": options_menu(state)}}
         for scene in scenes:
             yield {"scene": scene | {"number": message["number"]}}
-    except (workers.Cancelled, FileMissing):
+    except workers.Cancelled, FileMissing:
         yield {"again": True}
     except Refusal as refusal:
         yield {"refusal": str(refusal)}

@@ -6,7 +6,7 @@ page can send.
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from starlette.concurrency import iterate_in_threadpool, run_in_threadpool
@@ -31,8 +31,6 @@ from tokenloupe.workspace.served import served, served_digests
 from tokenloupe.workspace.state import Page
 from tokenloupe.workspace.stored import open_stored
 from tokenloupe.workspace.tab import Tab
-
-T = TypeVar("T")
 
 _EXPORTED_STYLES = ("base", "colours", "conversation", "explain", "tracks")
 _TAB_HEADER = "X-Tokenloupe-Tab"
@@ -199,10 +197,10 @@ async def _forget(request: Request, tab: Tab) -> Response:
     return _json({})
 
 
-async def _asked(request: Request, kind: type[T]) -> T:
+async def _asked[T](request: Request, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(await _body(request, _LARGEST_JSON), type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except msgspec.DecodeError, UnicodeDecodeError:
         raise HTTPException(400) from None
 
 

@@ -7,7 +7,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from tokenloupe import limits
 from tokenloupe.config.source import Source
@@ -15,7 +15,6 @@ from tokenloupe.errors import Refusal
 from tokenloupe.workers.child import Call, Reply
 from tokenloupe.workers.worker import Worker
 
-R = TypeVar("R")
 Progress = Callable[[Any], None]
 
 _READY_WORKERS = 2
@@ -114,7 +113,7 @@ class Pool:
                 self._remove(worker)
             self.start(self._ready)
 
-    def call(
+    def call[R](
         self,
         function: Callable[..., R],
         source: Source | None,
@@ -138,7 +137,7 @@ class Pool:
 
         return _value(reply, reason, seconds)
 
-    def call_apart(
+    def call_apart[R](
         self, function: Callable[..., R], arguments: tuple, cancel: Cancel | None, on_progress: Progress | None
     ) -> R:
         """In a new worker of low priority, which may start workers of its own, and ends with the call."""
@@ -260,7 +259,7 @@ def _value(reply: Reply | None, killed_for: str | None, seconds: float) -> Any:
 pool = Pool()
 
 
-def run(
+def run[R](
     function: Callable[..., R],
     source: Source,
     *arguments: Any,
@@ -271,21 +270,21 @@ def run(
     return pool.call(function, source, arguments, cancel, on_progress)
 
 
-def run_plain(
+def run_plain[R](
     function: Callable[..., R], *arguments: Any, cancel: Cancel | None = None, on_progress: Progress | None = None
 ) -> R:
     """Call `function(*arguments)` in a worker."""
     return pool.call(function, None, arguments, cancel, on_progress)
 
 
-def run_transformers(
+def run_transformers[R](
     function: Callable[..., R], *arguments: Any, cancel: Cancel | None = None, on_progress: Progress | None = None
 ) -> R:
     """As `run_plain`, in a worker that has imported transformers if one is free."""
     return pool.call(function, None, arguments, cancel, on_progress, needs_transformers=True)
 
 
-def run_apart(
+def run_apart[R](
     function: Callable[..., R], *arguments: Any, cancel: Cancel | None = None, on_progress: Progress | None = None
 ) -> R:
     """Call `function(*arguments)` for a long job, which must not slow anyone's typing."""

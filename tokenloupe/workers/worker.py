@@ -38,7 +38,7 @@ class Worker:
                 self.deadline = time.monotonic() + call.seconds
                 if on_progress:
                     on_progress(reply.value)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             return None
         finally:
             self.deadline = None

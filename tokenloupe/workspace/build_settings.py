@@ -49,13 +49,13 @@ class BuildSettings:
     def files(self) -> set[str]:
         return {digest for edits in self.edits.values() for digest in stored_files(edits)}
 
-    def without_file(self, digest: str) -> "BuildSettings":
+    def without_file(self, digest: str) -> BuildSettings:
         def kept(edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
             return tuple(edit for edit in edits if digest not in stored_files((edit,)))
 
         return replace(self, edits={name: kept(edits) for name, edits in self.edits.items()})
 
-    def without_tokenizers(self, gone: Container[str]) -> "BuildSettings":
+    def without_tokenizers(self, gone: Container[str]) -> BuildSettings:
         return replace(
             self,
             edits={name: edits for name, edits in self.edits.items() if name not in gone},

@@ -82,7 +82,7 @@ def place_in(query: Query) -> Place:
         return Place(
             read_as, query.get("column", [None])[-1], None, int(record[:9]), steps, query.get("labels", [None])[-1]
         )
-    except (UnknownReading, ValueError):
+    except UnknownReading, ValueError:
         raise Refusal("The link asks for a way of reading or preparing the text that does not exist.") from None
 
 

@@ -157,22 +157,22 @@ class PageState:
         for digest in needed:
             self.tab.files.get(digest)
 
-    def with_settings(self, **changes: Any) -> "PageState":
+    def with_settings(self, **changes: Any) -> PageState:
         return replace(self, workspace=replace(self.workspace, settings=replace(self.settings, **changes)))
 
-    def with_group(self, group: str, **changes: Any) -> "PageState":
+    def with_group(self, group: str, **changes: Any) -> PageState:
         """With fields changed in one group of the settings, such as `choice` or `corpus`."""
         return self.with_settings(**{group: replace(getattr(self.settings, group), **changes)})
 
-    def with_box(self, name: str | None = None, **changes: Any) -> "PageState":
+    def with_box(self, name: str | None = None, **changes: Any) -> PageState:
         name = name or self.box_name
         boxes = self.settings.boxes
         return self.with_settings(boxes=boxes | {name: replace(boxes.get(name, Box()), **changes)})
 
-    def with_sample(self, sample: Sample) -> "PageState":
+    def with_sample(self, sample: Sample) -> PageState:
         return self.with_box(shows="sample", sample=sample)
 
-    def with_place(self, **changes: Any) -> "PageState":
+    def with_place(self, **changes: Any) -> PageState:
         place, settings = replace(self.place, **changes), self.settings
         match self.input:
             case "sample":

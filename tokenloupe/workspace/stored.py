@@ -1,13 +1,11 @@
 """The workspace as browsers store it: a record for the tab and one for the browser, each with a format version."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from tokenloupe.workspace.state import OwnTokenizer, Settings, Workspace
-
-T = TypeVar("T")
 
 VERSION = 1
 
@@ -22,7 +20,7 @@ class Opened:
 def open_stored(tab: dict[str, Any] | None, browser: dict[str, Any] | None) -> Opened:
     unreadable = []
 
-    def part(record: dict[str, Any] | None, key: str, kind: Any, empty: T, title: str) -> T:
+    def part[T](record: dict[str, Any] | None, key: str, kind: Any, empty: T, title: str) -> T:
         if not record or record.get(key) is None:
             return empty
         if record.get("version") != VERSION:

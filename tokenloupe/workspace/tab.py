@@ -6,15 +6,13 @@ import time
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from tokenloupe.errors import Refusal
 from tokenloupe.workspace.files import BrowserFiles
 from tokenloupe.workspace.jobs import Job
 from tokenloupe.workspace.state import Page, Workspace
 from tokenloupe.workspace.traces import Traces
-
-R = TypeVar("R")
 
 _MOST_OFFERS = 200
 
@@ -58,7 +56,7 @@ class Tab:
         with self.lock:
             self.revision += 1
 
-    def remembered(self, slot: str, inputs: object, compute: Callable[[], R]) -> R:
+    def remembered[R](self, slot: str, inputs: object, compute: Callable[[], R]) -> R:
         """The latest result in this slot, if it was for the same inputs. A `Refusal` is remembered too."""
         memo = self.memos.setdefault(slot, _Memo())
         with memo.lock:

@@ -32,11 +32,11 @@ class Counts:
     strings: dict[Fate, Counter[str]]
 
     @classmethod
-    def empty(cls, records: int) -> "Counts":
+    def empty(cls, records: int) -> Counts:
         tokens, fates = np.zeros(records, np.int64), np.zeros((records, len(Fate)), np.int64)
         return cls(tokens, fates, {}, {}, Counter(), {fate: Counter() for fate in TROUBLE})
 
-    def include(self, rows: list[int], part: "Counts") -> None:
+    def include(self, rows: list[int], part: Counts) -> None:
         self.tokens[rows], self.fates[rows] = part.tokens, part.fates
         self.errors |= {rows[row]: error for row, error in part.errors.items()}
         self.skipped |= {rows[row]: reason for row, reason in part.skipped.items()}

@@ -19,7 +19,7 @@ from tokenloupe.text import code_points
 _ASCII = "".join(map(chr, range(128)))
 
 
-def lookup_table(loaded: Loaded) -> "LookupTable | None":
+def lookup_table(loaded: Loaded) -> LookupTable | None:
     return loaded.derived("lookup table", lambda: LookupTable(loaded) if _is_per_character(loaded) else None)
 
 

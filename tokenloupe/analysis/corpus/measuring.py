@@ -34,7 +34,7 @@ class Batch:
     texts: Strings
     labels: Strings | None = None
 
-    def take(self, rows: range) -> "Batch":
+    def take(self, rows: range) -> Batch:
         return Batch(self.kind, self.texts.take([*rows]), self.labels and self.labels.take([*rows]))
 
 

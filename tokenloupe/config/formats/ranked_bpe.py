@@ -72,7 +72,7 @@ def pattern_fault(pattern: str) -> str | None:
             Regex(to_oniguruma(pattern))
     except NoCounterpart as part:
         return f"uses {quoted(str(part))}, which a tokenizer.json cannot express"
-    except (ValueError, LibraryError):
+    except ValueError, LibraryError:
         return "is not a valid regex"
     return None
 

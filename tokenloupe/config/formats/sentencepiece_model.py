@@ -73,7 +73,7 @@ def reference(files: Mapping[str, bytes], answers: Mapping[str, str]) -> Encoder
 def _processor(name: str, data: bytes) -> SentencePieceProcessor:
     try:
         return SentencePieceProcessor(model_proto=data)
-    except (RuntimeError, ValueError, OSError):
+    except RuntimeError, ValueError, OSError:
         raise NotATokenizer(
             f"{named(name)} is damaged, cut short or not a SentencePiece model: sentencepiece cannot load it."
         ) from None

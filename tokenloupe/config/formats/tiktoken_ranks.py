@@ -56,7 +56,7 @@ def _ranks(name: str, data: bytes) -> dict[bytes, int]:
         try:
             token, rank = _LINE.fullmatch(line).groups()  # type: ignore[union-attr]
             ranks[base64.b64decode(token)] = int(rank)
-        except (AttributeError, ValueError):
+        except AttributeError, ValueError:
             raise NotATokenizer(
                 f"Line {number:,} of {named(name)} should be a token in base64 and its rank, but is"
                 f" {quoted(line[:100].decode(errors='replace'))}."

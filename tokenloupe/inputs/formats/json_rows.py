@@ -37,7 +37,7 @@ _Rows = Iterable[tuple[int | None, Any]]
 def _parsed(line: str) -> Any:
     try:
         return json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return _NOT_JSON
 
 

@@ -37,7 +37,7 @@ class JsonValues:
                 offset = error.pos - self._position
                 if not (may_go_on and self._read_on()):
                     raise self.refusal(error.msg.removesuffix(" at"), offset) from None
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 raise self.refusal("It is nested too deeply, or holds a number too long to read") from None
             else:
                 if not (_NUMBER_GOES_ON.match(self._text, end) and self._read_on()):

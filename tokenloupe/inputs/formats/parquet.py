@@ -31,5 +31,5 @@ def read_parquet(file: BinaryIO, context: Context) -> Iterator[Record]:
             if context.keeps_rows:
                 context.row = dict(zip(chosen, (text, *cells), strict=True))
             yield record_of(context, number, beside.get("name"), cell, None, beside)
-    except (pyarrow.ArrowException, OSError, KeyError, UnicodeDecodeError):
+    except pyarrow.ArrowException, OSError, KeyError, UnicodeDecodeError:
         raise Unreadable("This is not a whole Parquet file: it is cut off, damaged or of another format.") from None

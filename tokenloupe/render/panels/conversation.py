@@ -88,4 +88,7 @@ def rendering(description: Description, chat: ChatTrace, most_tokens: int) -> Ma
 
     rest = len(tokens) - most_tokens
     more = h("p.why", f"And {counted(rest, 'more token')}, which Explore shows.") if rest > 0 else None
-    return join(h("div.flow", map(chip, range(most_tokens), neighbour_hues(tokens.ids[:most_tokens].tolist()))), more)
+    return join(
+        h("div.flow", map(chip, range(most_tokens), neighbour_hues(tokens.ids[:most_tokens].tolist()), strict=False)),
+        more,
+    )

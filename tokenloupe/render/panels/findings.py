@@ -56,7 +56,7 @@ def fix_lines(finding: Finding) -> Markup:
     """Each fix of a finding, with its grade once it has been run."""
     choose = h("p.muted", "The file does not say which fix is right. Choose one.") if finding.alternatives else None
     numbers = range(1, len(finding.fixes) + 1) if finding.alternatives else [None]
-    return join(choose, map(fix_line, finding.fixes, numbers))
+    return join(choose, map(fix_line, finding.fixes, numbers, strict=False))
 
 
 def fix_line(fix: Fix, number: int | None = None) -> Markup:

@@ -77,7 +77,9 @@ def _on_text(sides: dict[str, Source], text: str, is_own: bool, edits: tuple[Edi
 
     def lines(text: str) -> tuple[Markup, bool]:
         stretches, differ = first_change(sources, text, job.cancel)
-        return join(map(build_effects.stretch_line, sides, stretches, map(workers.describe, sources))), differ
+        return join(
+            map(build_effects.stretch_line, sides, stretches, map(workers.describe, sources), strict=False)
+        ), differ
 
     shown, differ = lines(text)
     same = None

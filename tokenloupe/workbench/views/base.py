@@ -51,7 +51,7 @@ class Outcome:
     chats: list[ChatTrace | None]
 
     @classmethod
-    def of(cls, canvas: Canvas, encoded: list[Encoded | Refusal | None]) -> "Outcome":
+    def of(cls, canvas: Canvas, encoded: list[Encoded | Refusal | None]) -> Outcome:
         chats = [item if isinstance(item, ChatTrace) else None for item in encoded]
         results = [item.trace if isinstance(item, ChatTrace) else item for item in encoded]
         return cls(Canvas(chats[0].trace.text) if chats[0] else canvas, results, chats)

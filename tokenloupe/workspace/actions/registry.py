@@ -2,14 +2,12 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from tokenloupe.errors import Refusal
 from tokenloupe.workspace.page_state import PageState
-
-F = TypeVar("F", bound=Callable[..., PageState])
 
 ACTIONS: dict[str, tuple[Callable[..., PageState], type[msgspec.Struct]]] = {}
 
@@ -30,7 +28,7 @@ class RefusedWithOffer(Refusal):
         self.label, self.offer = label, offer
 
 
-def action(function: F) -> F:
+def action[F: Callable[..., PageState]](function: F) -> F:
     """It takes a `PageState` and returns the changed one. Its other parameters are checked against their types."""
     _, *parameters = inspect.signature(function).parameters.values()
     fields = [(p.name, p.annotation) if p.default is p.empty else (p.name, p.annotation, p.default) for p in parameters]
