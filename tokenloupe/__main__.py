@@ -7,6 +7,9 @@ import sys
 
 from tokenloupe.head_start import start_workers
 
+# Only once the workers are on their way.
+lazy from tokenloupe.cli import main
+
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
@@ -17,8 +20,6 @@ def run() -> None:
     # What is imported stays, and the collector would look through it again and again, and once more at exit.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    from tokenloupe.cli import main
-
     main()
 
 

@@ -1,5 +1,9 @@
 """Unicode text as code points and graphemes, and made visible for people."""
 
+from collections.abc import Sequence
+from itertools import compress, count
+from operator import ne
+
 import numpy as np
 import regex
 
@@ -79,6 +83,11 @@ def visible(text: str, keep_spaces: bool = False) -> str:
         return character if keep_spaces and character == " " else stand_in(character) or character
 
     return _PARTIAL_OR_INVISIBLE.sub(replace, text)
+
+
+def first_difference(one: Sequence, other: Sequence) -> int:
+    """Where two texts or lists part, or else where the shorter ends."""
+    return next(compress(count(), map(ne, one, other, strict=False)), min(len(one), len(other)))
 
 
 def shorten(text: str, length: int = 40) -> str:

@@ -87,7 +87,7 @@ def test_a_timeout_of_many_years_does_not_hide_the_hub(hub, tmp_path, monkeypatc
 
 
 def test_a_fault_of_the_client_is_not_laid_on_the_network(monkeypatch):
-    monkeypatch.setattr("huggingface_hub.model_info", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("tokenloupe.config.hub.model_info", lambda *_, **__: 1 / 0)
     with pytest.raises(Refusal, match="client failed with ZeroDivisionError"):
         download("owner/fine", anonymous=True)
 
@@ -159,9 +159,9 @@ def test_progress_from_xets_thread_reaches_the_callers(monkeypatch, tmp_path):
         if share == 0.5:
             half_seen.set()
 
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", xet_download)
+    monkeypatch.setattr("tokenloupe.config.hub.hf_hub_download", xet_download)
     listing = SimpleNamespace(siblings=[SimpleNamespace(rfilename="tokenizer.json", size=100)])
-    monkeypatch.setattr("huggingface_hub.model_info", lambda *_, **__: listing)
+    monkeypatch.setattr("tokenloupe.config.hub.model_info", lambda *_, **__: listing)
     assert download("owner/fine", anonymous=True, on_progress=on_progress).data == FILES["tokenizer.json"]
     assert [share for share, _ in seen[-2:]] == [0.5, 1]
     assert {thread for _, thread in seen} == {threading.current_thread()}

@@ -37,7 +37,7 @@ def test_a_wrong_conversion_is_caught_on_the_users_text(monkeypatch):
     assert conversion_difference(opened, TEXT) is None
     wrong = replace(opened, files={"m.model": sentencepiece_model(model_type="char")})
     assert conversion_difference(wrong, "", TEXT).startswith("sentencepiece gives `the·cat")
-    monkeypatch.setattr("tokenloupe.opening.find", lambda *_: wrong)
+    monkeypatch.setattr("tokenloupe.cli.tokenizer_options.find", lambda *_: wrong)
     assert "sentencepiece gives `the·cat" in run("encode", "m.model", "--text", TEXT).stderr
 
 

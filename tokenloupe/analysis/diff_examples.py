@@ -1,6 +1,5 @@
 """The search for texts that two tokenizers treat differently. Every example is the library's own result."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -9,7 +8,7 @@ from typing import Any
 from tokenloupe.analysis import diff_texts
 from tokenloupe.analysis.changes import Changes
 from tokenloupe.analysis.diff_side import Aspect, Result, Side, Trial
-from tokenloupe.text import quoted, shorten
+from tokenloupe.text import first_difference, quoted, shorten
 
 DECODINGS: dict[Aspect, bool] = {"decoded text": True, "decoded text with special tokens": False}
 """With `skip_special_tokens` for each."""
@@ -48,7 +47,7 @@ class Example:
             (self.drawn, "in one draw of dropout, "),
         )
         sides: tuple[Any, Any] = self.values or (self.first, self.second)
-        agreed = 0 if None in sides else len(os.path.commonprefix(sides))
+        agreed = 0 if None in sides else first_difference(*sides)
         before, after = (_excerpt(side, agreed) for side in sides)
         return f"{''.join(words for holds, words in conditions if holds)}{self.differs_in} {before} → {after}"
 

@@ -1,7 +1,6 @@
 """What a model's other files say about using its tokenizer, and how that differs between two models."""
 
 import json
-import os
 from typing import Any
 
 from tokenloupe.chat.options import AS_IN_MODEL, ChatOptions
@@ -13,7 +12,7 @@ from tokenloupe.config.model_files import MODEL_CONFIG
 from tokenloupe.config.source import Source
 from tokenloupe.errors import Refusal
 from tokenloupe.inputs.conversations import Conversation, Message
-from tokenloupe.text import shorten
+from tokenloupe.text import first_difference, shorten
 
 GENERATION_CONFIG = "generation_config.json"
 TEMPLATE = "chat template"
@@ -100,7 +99,7 @@ def _settings_of(source: Source) -> dict[str, Any]:
 def _shown(old: Any, new: Any) -> list[Any]:
     """Long texts from just before where they part."""
     are_long = isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > 2 * _CONTEXT
-    start = max(0, len(os.path.commonprefix([old, new])) - _CONTEXT) if are_long else 0
+    start = max(0, first_difference(old, new) - _CONTEXT) if are_long else 0
     return [
         shorten("…" * bool(start) + value[start:], _SHOWN_CHARACTERS) if isinstance(value, str) else value
         for value in (old, new)

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+lazy from pandas import DataFrame
 
 from tokenloupe import workers
 from tokenloupe.analysis.compare import characters_per_token, disagreements
@@ -19,9 +20,6 @@ from tokenloupe.pipeline.encode import encode
 from tokenloupe.pipeline.options import AS_IN_FILE
 from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import counted
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class Comparison:

@@ -1,7 +1,9 @@
 """What changed between two tokenizers."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from pandas import DataFrame
 
 from tokenloupe.analysis import diff as analysis
 from tokenloupe.analysis.changes import HEADERS
@@ -12,9 +14,6 @@ from tokenloupe.api.sources import loadable, source_of
 from tokenloupe.config.source import Source
 from tokenloupe.errors import InputError
 from tokenloupe.render.notebook import diff_report
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class Diff:

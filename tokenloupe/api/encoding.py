@@ -1,7 +1,9 @@
 """What a tokenizer made of one input."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+lazy from pandas import DataFrame
 
 from tokenloupe import workers
 from tokenloupe.analysis.token_table import TokenRow, token_rows
@@ -16,9 +18,6 @@ from tokenloupe.opening import conversion_difference
 from tokenloupe.pipeline.options import Options
 from tokenloupe.pipeline.trace import Rows, Trace
 from tokenloupe.text import counted, shorten, visible
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 _LISTED_TOKENS = 20
 

@@ -1,6 +1,8 @@
 """Why a text was split as it was."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+lazy from pandas import DataFrame
 
 from tokenloupe import limits, workers
 from tokenloupe.analysis.explanation import explain
@@ -18,9 +20,6 @@ from tokenloupe.pipeline.stages import StageResult
 from tokenloupe.replay.checked import DROPOUT_OFF, Explained, explain_around
 from tokenloupe.replay.narration import narrate
 from tokenloupe.text import counted
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class Stage(NamedTuple):

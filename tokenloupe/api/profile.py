@@ -1,7 +1,9 @@
 """What a tokenizer made of many records."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from pandas import DataFrame
 
 from tokenloupe import workers
 from tokenloupe.analysis.corpus.run import profile_records
@@ -17,9 +19,6 @@ from tokenloupe.inputs.records import Context, Record
 from tokenloupe.inputs.shards import Shards, is_several, open_file
 from tokenloupe.render.notebook import corpus_report
 from tokenloupe.text import counted
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class Profile:

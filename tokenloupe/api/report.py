@@ -1,6 +1,8 @@
 """What the Doctor found."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy from pandas import DataFrame
 
 from tokenloupe.api import output
 from tokenloupe.api.data_frames import data_frame
@@ -11,9 +13,6 @@ from tokenloupe.doctor.examine import examine
 from tokenloupe.errors import LoadError
 from tokenloupe.render.notebook import doctor_report
 from tokenloupe.text import counted
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class Finding(NamedTuple):

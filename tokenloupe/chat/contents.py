@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from tokenloupe.chat.attribution import Attribution, Field, Place
 from tokenloupe.chat.trace import Flag
 from tokenloupe.inputs.conversations import Message
-from tokenloupe.text import quoted
+from tokenloupe.text import first_difference, quoted
 
 OwnSpan = tuple[int, int, int]
 """A message's index, a start and an end."""
@@ -86,7 +85,7 @@ def _change(text: str, field: Field, found: Attribution, places: list[Place], wh
         _, start, end = found.stretches[place.stretch]
         written, rendered = field.text[start:end], text[place.start : place.end]
         if written != rendered:
-            same = max(len(commonprefix([written, rendered])) - 10, 0)
+            same = max(first_difference(written, rendered) - 10, 0)
             return f"The template changes {whose}: {quoted(written[same:])} becomes {quoted(rendered[same:])}."
     if field.text.strip() in text[max(places[0].start - len(field.text), 0) : places[-1].end + len(field.text)]:
         return f"The template trims the whitespace around {whose}."

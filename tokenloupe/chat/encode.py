@@ -93,7 +93,7 @@ def _without_stripped_space(trace: Trace, control: Array) -> tuple[Array, Array]
 def _token_owners(owners: Array, starts: Array, ends: Array) -> Array:
     own = np.append(np.flatnonzero(owners != TEMPLATE), len(owners))
     first = own[np.searchsorted(own, starts)]
-    return np.where(first < ends, np.append(owners, TEMPLATE)[first], TEMPLATE).astype(np.int32)
+    return np.where(first < ends, np.append(owners, [TEMPLATE])[first], TEMPLATE).astype(np.int32)
 
 
 def _smuggled(conversation: Conversation, trace: Trace, control: Array, token_owners: Array) -> list[Flag]:

@@ -11,7 +11,7 @@ def overlapping(starts: Array, ends: Array, spans: Array) -> Array:
     if not len(spans) or not len(starts):
         return np.zeros(len(starts), bool)
     ahead = np.searchsorted(np.maximum.accumulate(spans[:, 1]), np.maximum.accumulate(starts), "right")
-    return ends > np.append(spans[:, 0], np.iinfo(np.int64).max)[ahead]
+    return ends > np.append(spans[:, 0], [np.iinfo(np.int64).max])[ahead]
 
 
 def as_spans(spans: list[tuple[int, int]]) -> Array:

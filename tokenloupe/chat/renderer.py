@@ -1,7 +1,7 @@
 """A conversation to its text, with where its contents and its trained spans lie. No tokenizer is involved yet."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tokenloupe.chat.attribution import Attribution, attribute
 from tokenloupe.chat.layouts import Layout, Shape, shape_of, stand_ins
@@ -11,8 +11,8 @@ from tokenloupe.chat.turns import TurnFinder
 from tokenloupe.config.model_facts import ModelFacts
 from tokenloupe.inputs.conversations import Conversation
 
-if TYPE_CHECKING:
-    from tokenloupe.chat.rendering import Template
+# Jinja and transformers take a second to import, which plain text must not pay.
+lazy from tokenloupe.chat.rendering import Template
 
 
 class Rendering(NamedTuple):
@@ -88,7 +88,4 @@ def renderer_for(facts: ModelFacts, options: ChatOptions, has_tools: bool = Fals
 
 @lru_cache(maxsize=16)
 def _renderer(source: str, special_tokens: tuple[tuple[str, str], ...], variables: str) -> Renderer:
-    # Jinja and transformers take a second to import, which plain text must not pay.
-    from tokenloupe.chat.rendering import Template
-
     return Renderer(Template(source), dict(special_tokens) | ChatOptions(variables=variables).parsed_variables())

@@ -13,6 +13,10 @@ from tokenloupe.errors import Refusal
 COMMANDS = ("serve", "encode", "profile", "check", "diff", "extend", "train")
 
 
+def _command(name: str) -> click.Command:
+    return getattr(import_module(f"{__name__}.{name}"), name)
+
+
 class _Commands(click.Group):
     """Imports only the command that runs, and turns a `Refusal` or a system error into exit status 2."""
 
@@ -20,7 +24,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        return _command(cmd_name) if cmd_name in COMMANDS else None
 
     def __call__(self, *arguments: Any, **settings: Any) -> Any:
         end_on_ctrl_c()
@@ -52,6 +56,4 @@ def main(context: click.Context) -> None:
     if context.invoked_subcommand not in (None, "serve"):
         context.with_resource(holding_worker_logs())
     if context.invoked_subcommand is None:
-        from tokenloupe.cli.serve import serve
-
-        context.invoke(serve)
+        context.invoke(_command("serve"))

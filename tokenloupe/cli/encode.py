@@ -31,6 +31,7 @@ from tokenloupe.pipeline.recovery import recovering
 from tokenloupe.pipeline.trace import failed_whole
 from tokenloupe.replay.checked import DROPOUT_OFF
 from tokenloupe.text import quoted
+lazy from tokenloupe.opening import conversion_difference
 
 Printed = tuple[list[str], bool]
 """A record's output, in fragments since it can be hundreds of megabytes, and whether the record failed."""
@@ -119,11 +120,8 @@ def _render_batch(source: Source, output: Output, records: list[Record]) -> list
         raise Refusal(f"The record {quoted(name)} {limits.too_long_to_explain(len(text))}")
     if output.explain and any(record.details.kind == "words" for record in records):
         raise Refusal("`--explain` follows one text, and these are pre-split words. Give one word with `--text`.")
-    if source.checked_against:
-        from tokenloupe.opening import conversion_difference
-
-        if difference := conversion_difference(source, *(record.text for record in records)):
-            remark(difference)
+    if source.checked_against and (difference := conversion_difference(source, *(record.text for record in records))):
+        remark(difference)
     batches = recovering(
         source,
         len(records),

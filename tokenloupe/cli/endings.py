@@ -5,13 +5,15 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+lazy import logging
+lazy from logging.handlers import MemoryHandler
 
 import click
 
+lazy from tokenloupe.text import named, visible
+
 
 def complain(message: str) -> None:
-    from tokenloupe.text import visible
-
     with suppress(OSError):
         click.echo(f"tokenloupe: {visible(message, keep_spaces=True)}", err=True)
     for stream in filter(None, (sys.stdout, sys.stderr)):
@@ -23,8 +25,6 @@ def complain(message: str) -> None:
 
 
 def explain_system_error(error: OSError) -> str:
-    from tokenloupe.text import named
-
     what = f"{named(str(error.filename))} cannot be used" if error.filename else "Reading or writing failed"
     return f"{what}: {error.strerror or error}."
 
@@ -48,9 +48,6 @@ def end_on_ctrl_c() -> None:
 @contextmanager
 def holding_worker_logs() -> Iterator[None]:
     """Until the command ends, because Ctrl-C reaches the workers too, and one may report it first."""
-    import logging
-    from logging.handlers import MemoryHandler
-
     logger = logging.getLogger("tokenloupe.workers")
     holder = MemoryHandler(100, logging.CRITICAL, logging.StreamHandler())
     logger.addHandler(holder)

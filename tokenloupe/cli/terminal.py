@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
+lazy from rich.cells import cell_len, set_cell_size
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
 from tokenloupe import workers
 from tokenloupe.analysis.token_table import shown_rows, token_rows
@@ -50,9 +53,6 @@ def progress_bar(label: str) -> Iterator[Callable[..., None]]:
     if not sys.stderr.isatty():
         yield lambda *_: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True) as bar:
         # Ctrl-C ends the process at once, which would leave the cursor hidden.
         bar.console.show_cursor()
@@ -61,8 +61,6 @@ def progress_bar(label: str) -> Iterator[Callable[..., None]]:
 
 
 def table(header: list[str], rows: list[list[str]]) -> list[str]:
-    from rich.cells import cell_len, set_cell_size
-
     widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
     lines = ["  ".join(map(set_cell_size, row, widths, strict=True)).rstrip() for row in (header, *rows)]
     return [click.style(lines[0], dim=True), *lines[1:]]

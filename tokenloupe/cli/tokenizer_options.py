@@ -9,6 +9,7 @@ from tokenloupe.config.find import bundled
 from tokenloupe.config.formats import QUESTIONS, NeedsAnswer
 from tokenloupe.config.source import Reading, Source
 from tokenloupe.errors import Refusal
+lazy from tokenloupe.opening import find
 
 _READING = "reading"
 
@@ -44,9 +45,6 @@ def chosen_reading() -> Reading | None:
 def open_named(name: str) -> Source:
     if name in bundled():
         return bundled()[name]
-    # Only now, so that the bundled tokenizers start without it.
-    from tokenloupe.opening import find
-
     try:
         return find(name, chosen_reading(), {key: value for key, value in _chosen().items() if key != _READING})
     except NeedsAnswer as asked:

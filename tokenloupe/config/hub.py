@@ -8,6 +8,17 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
+lazy from huggingface_hub import (
+    constants,
+    errors,
+    get_session,
+    hf_hub_download,
+    hf_raise_for_status,
+    model_info,
+    try_to_load_from_cache,
+)
+lazy from tqdm import tqdm
+
 from tokenloupe.config.formats import companions
 from tokenloupe.config.gathering import (
     Files,
@@ -82,8 +93,6 @@ class _Transfer:
         return min(1.0, sum(self.received.values()) / total) if total else 0.0
 
     def run(self) -> Files:
-        from huggingface_hub import constants, errors, get_session
-
         # A download heeds this setting over its own argument.
         constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
         if _raise_instead_of_waiting not in (hooks := get_session().event_hooks["response"]):
@@ -117,8 +126,6 @@ class _Transfer:
 
     def _listing(self, revision: str | None) -> dict[str, int]:
         """A mirror may leave out the sizes."""
-        from huggingface_hub import constants, model_info
-
         settings: dict[str, Any] = self.settings | {"revision": revision, "timeout": constants.HF_HUB_ETAG_TIMEOUT}
         files = model_info(self.place.repository, files_metadata=True, **settings).siblings
         return {file.rfilename: file.size or 0 for file in files or ()}
@@ -142,8 +149,6 @@ class _Transfer:
         return [name for name in chosen if name not in spare]
 
     def _file(self, name: str, cache: str | None) -> bytes | None:
-        from huggingface_hub import hf_hub_download
-
         repository, path = self.place.repository, self.prefix + name
         with self._room:
             if not is_weights(name):
@@ -156,8 +161,6 @@ class _Transfer:
         return None
 
     def _cached(self) -> Files | None:
-        from huggingface_hub import try_to_load_from_cache
-
         paths = [self.place.path] if self.place.names_file else [self.prefix + name for name in _SIGNS]
         for path in paths:
             with suppress(ValueError, OSError):
@@ -174,8 +177,6 @@ class _Transfer:
         return True
 
     def _progress_class(self, name: str) -> Any:
-        from tqdm import tqdm
-
         received, downloader = self.received, threading.current_thread()
 
         class Progress(tqdm):
@@ -197,7 +198,5 @@ class _Transfer:
 
 def _raise_instead_of_waiting(response: Any) -> None:
     """The client would sleep for as long as the Hub asks, five times over, and has no setting against it."""
-    from huggingface_hub import hf_raise_for_status
-
     if threading.current_thread().name == _THREAD_NAME and response.status_code in _RETRIED_STATUSES:
         hf_raise_for_status(response)

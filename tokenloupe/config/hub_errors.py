@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+lazy from huggingface_hub import constants, errors
+
 from tokenloupe.errors import Refusal
 from tokenloupe.text import counted, named, quoted
 
@@ -23,8 +25,6 @@ class NoSuchFile(Refusal):
 def explain(
     error: BaseException, repository: str, revision: str, anonymous: bool, is_on_main: Callable[[], bool]
 ) -> Refusal:
-    from huggingface_hub import errors
-
     name = quoted(repository, 100)
     if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
         error = error.__cause__
@@ -72,8 +72,6 @@ def _when(headers: Any) -> str:
 
 
 def _unwritable(error: OSError, anonymous: bool) -> str:
-    from huggingface_hub import constants
-
     if anonymous:
         return f"the server's temporary folder cannot be written ({error.strerror})."
     return (

@@ -1,19 +1,17 @@
 """Reading the head of a file on the Hub without downloading the rest."""
 
+lazy from huggingface_hub import constants, get_session, hf_hub_url, hf_raise_for_status
+lazy from huggingface_hub.utils import build_hf_headers
+
 
 class RemoteFile:
     def __init__(self, repository: str, path: str, revision: str | None, token: bool | None) -> None:
-        from huggingface_hub import hf_hub_url
-        from huggingface_hub.utils import build_hf_headers
-
         self._address = hf_hub_url(repository, path, revision=revision)
         self._headers = build_hf_headers(token=token)
         self._at = 0
 
     def read(self, size: int) -> bytes:
         """The client's own readers would take the whole file from a mirror that ignores the range."""
-        from huggingface_hub import constants, get_session, hf_raise_for_status
-
         headers = self._headers | {"Range": f"bytes={self._at}-{self._at + size - 1}"}
         received = bytearray()
         timeout = constants.HF_HUB_DOWNLOAD_TIMEOUT

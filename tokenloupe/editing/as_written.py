@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+lazy from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
+
 from tokenloupe.config.model_facts import ModelFacts
 from tokenloupe.config.model_files import MODEL_CONFIG, TOKENIZER_CONFIG
 from tokenloupe.config.vocabulary import pointer_to
@@ -15,8 +17,6 @@ PLAIN_CLASS = "PreTrainedTokenizerFast"
 
 def as_written(files: Mapping[str, bytes], facts: ModelFacts) -> dict[str, Patch]:
     """Writes down what the class supplied by default, which would go with it. It imports transformers."""
-    from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
-
     config = settings_in(files, TOKENIZER_CONFIG)
     patch = [put("/tokenizer_class", PLAIN_CLASS)]
     # With either of these, transformers writes a post-processor of its own.

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+lazy from grascii.interpreter import GrasciiInterpreter
+lazy from grascii.similarities import get_node
+
 from tokenloupe.inputs.formats.doctags import CELL_TAG, TAG_NAMES
 from tokenloupe.inputs.formats.grascii import FORM
 
@@ -43,16 +46,12 @@ def _otsl_tags(text: str) -> str:
 
 @cache
 def _interpreter() -> Any:
-    from grascii.interpreter import GrasciiInterpreter
-
     return GrasciiInterpreter()
 
 
 @lru_cache(4096)
 def _strokes(form: str) -> str:
     """As the model's training data was made: abt → A-B-T. What is no valid form stays as it is."""
-    from grascii.similarities import get_node
-
     parts = _interpreter().interpret(form.upper()) if len(form) <= _LONGEST_FORM and FORM.fullmatch(form) else None
     # Annotations come as lists between the strokes.
     return "-".join(get_node(part)[0] for part in parts if isinstance(part, str)) if parts else form

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
+lazy from xopen import xopen
 
 from tokenloupe.inputs.records import NeedsEncoding, Unreadable
 from tokenloupe.text import named
@@ -70,8 +71,6 @@ def read_head(stream: BinaryIO) -> bytes:
 
 
 def unpacked(stream: BinaryIO, compression: Compression) -> BinaryIO:
-    from xopen import xopen
-
     content = xopen(stream, "rb", threads=0, format=compression.suffix)
 
     def read_into(buffer: Any) -> int:

@@ -8,6 +8,12 @@ from itertools import chain
 from pathlib import PurePath
 from typing import Any
 
+lazy import pyarrow
+lazy import pyarrow.parquet
+lazy from openpyxl import Workbook
+lazy from openpyxl.cell import WriteOnlyCell
+lazy from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
 from tokenloupe.inputs.annotations import parse_words
 from tokenloupe.inputs.preparation import prepare
 from tokenloupe.inputs.reader import Reading, suffix_of
@@ -102,10 +108,6 @@ def _csv(prepared: _Prepared, context: Context) -> Iterator[str]:
 
 
 def _workbook(prepared: _Prepared, context: Context) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
     rows = list(_cells(prepared, context))
     if any(len(cell) > _EXCEL_CELL_CHARACTERS for cells in rows for cell in cells):
         raise Unreadable(f"A prepared text is longer than the {_EXCEL_CELL_CHARACTERS:,} characters of an Excel cell.")
@@ -125,9 +127,6 @@ def _workbook(prepared: _Prepared, context: Context) -> bytes:
 
 
 def _parquet(prepared: _Prepared, context: Context) -> bytes:
-    import pyarrow
-    import pyarrow.parquet
-
     rows, output = list(_objects(prepared, context)), io.BytesIO()
     texts = pyarrow.array([row[context.text_key] for row in rows])
     # A list of OTSL tags has become one string.

@@ -6,8 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+lazy from unittest import mock
 
 from tokenizers import Tokenizer, models
+lazy from transformers import AutoTokenizer, PreTrainedTokenizerBase, PythonBackend
+lazy from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
 
 from tokenloupe import workers
 from tokenloupe.config.declared import read_object, side, special_tokens_in, stated_length, templates_in
@@ -51,8 +54,6 @@ def build(files: Mapping[str, bytes], declared: ModelFacts, texts: list[str], sc
 
     `folder` is the copy's path inside the empty `scratch`. transformers treats a few Hub names specially.
     """
-    from unittest import mock
-
     try:
         notes = write_copy(files, Path(scratch, folder))
         notes += _check_class(declared.tokenizer_class, _settings(files, TOKENIZER_CONFIG))
@@ -87,9 +88,6 @@ def _settings(files: Mapping[str, bytes], name: str) -> Json:
 
 def _check_class(name: str, config: Json) -> list[str]:
     """transformers puts a class of its own in the place of one that it does not know, without a word."""
-    from transformers import PreTrainedTokenizerBase
-    from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
-
     code = config.get("auto_map")
     code = code.get("AutoTokenizer") if isinstance(code, dict) else code
     own_class = next(filter(None, code), "") if isinstance(code, list) else code
@@ -109,10 +107,6 @@ def _check_class(name: str, config: Json) -> list[str]:
 
 
 def _load(folder: str, files: Mapping[str, bytes], arguments: dict[str, str]) -> Any:
-    from unittest import mock
-
-    from transformers import AutoTokenizer, PreTrainedTokenizerBase, PythonBackend
-
     from_pretrained = vars(PreTrainedTokenizerBase)["from_pretrained"].__func__
 
     def checked(kind: Any, *positional: Any, **keywords: Any) -> Any:

@@ -5,6 +5,10 @@ import os
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+lazy from unittest import mock
+
+lazy from transformers import TokenizersBackend
+lazy from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
 
 from tokenloupe import workers
 from tokenloupe.opening.private_copy import write_copy
@@ -18,11 +22,6 @@ def built_by_class(name: str, files: Mapping[str, bytes], cancel: Cancel | None)
 
 
 def _build(name: str, files: Mapping[str, bytes], scratch: str) -> bytes | None:
-    from unittest import mock
-
-    from transformers import TokenizersBackend
-    from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
-
     try:
         kind = tokenizer_class_from_name(name.removesuffix("Fast"))
         if kind is None or kind is TokenizersBackend or not issubclass(kind, TokenizersBackend):

@@ -17,6 +17,7 @@ from tokenloupe.errors import Refusal
 from tokenloupe.opening.readings import Answers, open_gathered
 from tokenloupe.text import named, quoted
 from tokenloupe.workers import Cancel
+lazy from tokenloupe.config.hub import fetch_files
 
 _FILE_SUFFIXES = (".json", ".txt", ".model", ".tiktoken", ".gguf", ".zip")
 
@@ -80,8 +81,6 @@ def download(
     """Never reads a local path. `anonymous` uses neither this machine's Hub token nor its cache."""
     if not (place := parse_hub_name(name)):
         raise Refusal(f"{quoted(name, 100)} is not a Hub id. One looks like `openai-community/gpt2`.")
-    from tokenloupe.config.hub import fetch_files
-
     files, notes = fetch_files(place, anonymous, on_progress)
     unread = Source(str(place), b"", "hub", location=str(place), files=files, answers=answers or {}, notes=notes)
     return open_gathered(unread, reading, cancel, is_folder=not place.names_file)

@@ -59,7 +59,7 @@ def find_cuts(loaded: Loaded, neighbours: Neighbours, records: Array = _NO_RECOR
             proof = _Proof(loaded, neighbours)
             kinds[1:] = proof.kinds(records)
         shifting = proof.shifting(records)
-        ends = np.append(records[1:], size)
+        ends = np.append(records[1:], [size])
         for record in set((np.searchsorted(records, shifting, "right") - 1).tolist()):
             kinds[records[record] : ends[record]] = NO_CUT
     kinds[records] = RECORD_START

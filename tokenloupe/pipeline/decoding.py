@@ -1,6 +1,5 @@
 """From ids back to text, and how that text differs from the input."""
 
-import os
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -10,6 +9,7 @@ from tokenloupe.arrays import Array
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.errors import LibraryError, Refusal, library_call
 from tokenloupe.pipeline.failures import explain_failure
+from tokenloupe.text import first_difference
 
 _CONTEXT_CHARACTERS = 60
 _COMPARED_CHARACTERS = 600
@@ -65,7 +65,7 @@ def decode_ids(loaded: Loaded, ids: list[int]) -> DecodedIds:
 
 
 def difference(text: str, decoded: str) -> Difference:
-    start = max(0, len(os.path.commonprefix([text, decoded])) - _CONTEXT_CHARACTERS) if text != decoded else 0
+    start = max(0, first_difference(text, decoded) - _CONTEXT_CHARACTERS) if text != decoded else 0
     end = start + _COMPARED_CHARACTERS
     old, new = text[start:end], decoded[start:end]
     steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()

@@ -1,6 +1,5 @@
 """The model's tokens, and what each later step makes of them, back to text."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress, pairwise, repeat
@@ -17,7 +16,7 @@ from tokenloupe.pipeline.inserted import find_inserted
 from tokenloupe.pipeline.options import Options
 from tokenloupe.pipeline.stages import Part, StageResult, absent, mark_changes, of_step
 from tokenloupe.pipeline.trace import Fate, Trace
-from tokenloupe.text import quoted
+from tokenloupe.text import first_difference, quoted
 
 # Placing decoded text on its tokens decodes every prefix of them.
 _PLACED_TOKENS = 400
@@ -99,12 +98,12 @@ def _decoder_stages(loaded: Loaded, trace: Trace, own: np.ndarray) -> Iterator[S
     spelled = {token_id: loaded.bare.id_to_token(token_id) for token_id in set(ids)}
     # An inserted token stands where the last of the text's own ended, or else at 0.
     latest = np.maximum.accumulate(np.where(indices >= 0, np.arange(len(indices)), -1))
-    ends = np.append(tokens.ends, 0)[np.append(indices, -1)[latest]]
-    starts = np.where(indices >= 0, np.append(tokens.starts, 0)[indices], ends)
+    ends = np.append(tokens.ends, [0])[np.append(indices, [-1])[latest]]
+    starts = np.where(indices >= 0, np.append(tokens.starts, [0])[indices], ends)
     is_decoded = [spelled[token_id] not in special and spelled[token_id] is not None for token_id in ids]
     spellings = list(compress(map(spelled.__getitem__, ids), is_decoded))
     parts = list(
-        map(Part, spellings, compress(starts.tolist(), is_decoded), compress(ends.tolist(), is_decoded), strict=False)
+        map(Part, spellings, compress(starts.tolist(), is_decoded), compress(ends.tolist(), is_decoded), strict=True)
     )
 
     steps = description.stage("decoder")
@@ -129,6 +128,6 @@ def _decoded(parts: list[Part], steps: list[Step]) -> list[Part]:
         whole = decode(spellings) if parts else ""
         if len(parts) > _PLACED_TOKENS:
             return [Part(whole, parts[0].start, parts[-1].end)]
-        shares = [len(os.path.commonprefix([decode(spellings[:count]), whole])) for count in range(1, len(parts))]
+        shares = [first_difference(decode(spellings[:count]), whole) for count in range(1, len(parts))]
     bounds = np.maximum.accumulate([0, *shares, len(whole)]).tolist()
     return [replace(part, text=whole[first:last]) for part, (first, last) in zip(parts, pairwise(bounds), strict=False)]

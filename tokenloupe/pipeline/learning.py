@@ -75,7 +75,7 @@ def _store(loaded: Loaded, memory: Memory, traced: Traced, bounds: Array, leads:
         words = encoded.pieces_within_parts[rows].astype(np.int32) if encoded else offsets[:, 0]
         if traced.regular:
             # Every piece has a token, so a stretch's own pieces run from its first token's to its last's.
-            edges, padded = bounds_of(counts), np.append(words, 0)
+            edges, padded = bounds_of(counts), np.append(words, [0])
             before = padded[edges[:-1]]
             words, pieces = words - before[owners], (padded[edges[1:] - 1] - before + 1) * (counts > 0)
         else:

@@ -84,7 +84,7 @@ def pieces_at(loaded: Loaded, text: str, depth: Depth, by_character: bool = Fals
         texts = slices("".join(texts), bounds[firsts], np.append(bounds[firsts[1:]], bounds[-1])[: len(firsts)])
         starts, ends, ids = starts[firsts], ends[firsts], ids[firsts]
     added_ids = [None if token_id == NOT_ADDED else token_id for token_id in ids.tolist()]
-    return list(map(Part, texts, starts.tolist(), ends.tolist(), added_ids, strict=False))
+    return list(map(Part, texts, starts.tolist(), ends.tolist(), added_ids, strict=True))
 
 
 def stages_before_model(loaded: Loaded, text: str) -> Iterator[StageResult]:

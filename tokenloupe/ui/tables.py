@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
 from markupsafe import Markup
+lazy import pandas as pd
 
 from tokenloupe.analysis.exports import to_csv
 from tokenloupe.render.controls import act, row, styled_button
@@ -47,8 +48,6 @@ def draw_table(
         show(h("p.muted", when_empty))
         show_controls("downloads", row(more))
         return
-    import pandas as pd
-
     shown = [[shown_cell(cell) for cell in cells] for cells in (readable or rows)[:SHOWN_ROWS]]
     st.dataframe(
         pd.DataFrame(shown, columns=list(header)).convert_dtypes(),

@@ -3,6 +3,9 @@
 import base64
 from dataclasses import dataclass
 from functools import cache
+lazy from unittest.mock import patch
+
+lazy from tiktoken_ext import openai_public
 
 from tokenloupe.errors import Refusal
 from tokenloupe.text import named
@@ -24,10 +27,8 @@ def encoding_files(name: str) -> dict[str, bytes]:
     """tiktoken downloads the ranks unless it has them cached. It sets no deadline, so run this in a worker."""
     if name not in ENCODING_NAMES:
         raise Refusal(f"tiktoken has no encoding {named(name)}. It has {', '.join(ENCODING_NAMES)}.")
-    from tiktoken_ext.openai_public import ENCODING_CONSTRUCTORS
-
     try:
-        ranks = ENCODING_CONSTRUCTORS[name]()["mergeable_ranks"]
+        ranks = openai_public.ENCODING_CONSTRUCTORS[name]()["mergeable_ranks"]
     except (OSError, ValueError) as error:
         cause = "what arrived was not the expected file" if type(error) is ValueError else "the download failed"
         raise Refusal(
@@ -41,10 +42,6 @@ def encoding_files(name: str) -> dict[str, bytes]:
 @cache
 def named_encodings() -> tuple[NamedEncoding, ...]:
     """tiktoken keeps these facts inside the functions that download, so run those with the download left out."""
-    from unittest.mock import patch
-
-    from tiktoken_ext import openai_public
-
     with patch.object(openai_public, "load_tiktoken_bpe", lambda _address, expected_hash: expected_hash):
         made = [openai_public.ENCODING_CONSTRUCTORS[name]() for name in ENCODING_NAMES]
     return tuple(NamedEncoding(e["name"], e["mergeable_ranks"], e["pat_str"], e["special_tokens"]) for e in made)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
+lazy import pyarrow
+lazy import pyarrow.parquet
+
 from tokenloupe.inputs.formats.columns import choose, record_of
 from tokenloupe.inputs.records import Context, Record, Unreadable
 
 
 def read_parquet(file: BinaryIO, context: Context) -> Iterator[Record]:
-    import pyarrow
-    import pyarrow.parquet
-
     try:
         table = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
         columns = table.schema_arrow.names

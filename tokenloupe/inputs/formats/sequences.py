@@ -10,6 +10,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, filterfalse
 from typing import Any, TextIO
 
+lazy from Bio.GenBank.Scanner import GenBankScanner
+lazy from Bio.SeqIO.QualityIO import FastqGeneralIterator
+
 from tokenloupe.inputs.records import Context, Record, Unreadable
 from tokenloupe.text import counted, quoted
 
@@ -115,8 +118,6 @@ def is_fastq(context: Context) -> bool:
 
 
 def read_fastq(file: TextIO, context: Context) -> Iterator[Record]:
-    from Bio.SeqIO.QualityIO import FastqGeneralIterator
-
     name = None
     lines: Any = _Lines(dropwhile(str.isspace, file))
     try:
@@ -146,8 +147,6 @@ def is_genbank(context: Context) -> bool:
 
 def read_genbank(file: TextIO, context: Context) -> Iterator[Record]:
     """With the scanner, because Biopython's records upper-case the sequence."""
-    from Bio.GenBank.Scanner import GenBankScanner
-
     scanner: Any = GenBankScanner()
     scanner.set_handle(_Lines(_whole_entries(file)))
     while scanner.find_start():

@@ -8,6 +8,9 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, BinaryIO, NamedTuple
 
+lazy import openpyxl
+lazy from openpyxl.utils.escape import unescape
+
 from tokenloupe.inputs.formats import tables
 from tokenloupe.inputs.formats.columns import SAMPLED_ROWS, ask, labels_of, unclear
 from tokenloupe.inputs.formats.tables import Row
@@ -35,8 +38,6 @@ def unpacked_size(file: BinaryIO) -> int:
 
 
 def read_workbook(file: BinaryIO, context: Context) -> Iterator[Record]:
-    import openpyxl
-
     # It warns of styles and extensions that it drops.
     with _explained(), warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
@@ -80,8 +81,6 @@ def _choose_sheet(sheets: list[_Sheet], column: str | None) -> tuple[_Sheet, str
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
-    from openpyxl.utils.escape import unescape
-
     def text_of(value: Any) -> str:
         if isinstance(value, str):
             return unescape(value)

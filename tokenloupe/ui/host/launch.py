@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+lazy from streamlit.elements.lib.streamlit_plotly_theme import configure_streamlit_plotly_theme
+
 
 def launch(script: Path, flags: list[str]) -> None:
     # Streamlit would import Plotly to give it a theme, for a tenth of the start. The first chart does that instead.
@@ -14,6 +16,4 @@ def launch(script: Path, flags: list[str]) -> None:
 
 
 def give_plotly_its_theme() -> None:
-    from streamlit.elements.lib.streamlit_plotly_theme import configure_streamlit_plotly_theme
-
     configure_streamlit_plotly_theme()

@@ -109,6 +109,6 @@ def _edit_list(name: str, edits: tuple[Edit, ...], built: Built | None) -> Marku
     outcomes = built.applied if built else [Applied()] * len(edits)
     return join(
         h("h3", "Your edits"),
-        h("ol.build-edits", map(line, range(len(edits)), edits, outcomes, strict=False)),
+        h("ol.build-edits", map(line, range(len(edits)), edits, outcomes, strict=True)),
         (h("p.why", prose(note)) for note in (built.notes if built else ())),
     )

@@ -78,7 +78,7 @@ def _on_text(sides: dict[str, Source], text: str, is_own: bool, edits: tuple[Edi
     def lines(text: str) -> tuple[Markup, bool]:
         stretches, differ = first_change(sources, text, job.cancel)
         return join(
-            map(build_effects.stretch_line, sides, stretches, map(workers.describe, sources), strict=False)
+            map(build_effects.stretch_line, sides, stretches, map(workers.describe, sources), strict=True)
         ), differ
 
     shown, differ = lines(text)

@@ -66,7 +66,7 @@ def _line_costs(state: PageState) -> Markup:
     header = ["line", *(f"tokens: {source.name}" for source in state.sources)]
     more = f" Only the first {_COSTED_LINES} lines are listed." * (len(lines) > _COSTED_LINES)
     return join(
-        h("div.costs", table(header, map(cells, shown, counts, strict=False), "What each line costs")),
+        h("div.costs", table(header, map(cells, shown, counts, strict=True), "What each line costs")),
         h("p.why", f"× compares a line with the first.{more}"),
         _only_start(text, _COSTED_CHARACTERS),
     )

@@ -20,7 +20,7 @@ export function spliceBetween(before, after) {
 
 function inCommon(most, isSame) {
   let same = 0;
-  for (let step = 1 << 15; step; ) {
+  for (let step = 1 << 15; step;) {
     if (same + step <= most && isSame(same, same + step)) same += step;
     else step >>= 1;
   }

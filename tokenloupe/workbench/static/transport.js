@@ -69,7 +69,7 @@ async function* readFrames(body) {
 
   async function read(size) {
     const bytes = new Uint8Array(size);
-    for (let filled = 0; filled < size; ) {
+    for (let filled = 0; filled < size;) {
       if (!spare.length) {
         const { value, done } = await reader.read();
         if (done) return null;

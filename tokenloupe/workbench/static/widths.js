@@ -29,7 +29,7 @@ export function measureStretch(layout, start, least) {
 
 /** The first position from this one on that is inside no track's span. */
 function commonBound(tracks, position) {
-  for (let from = position; ; ) {
+  for (let from = position; ;) {
     const next = Math.max(from, ...tracks.map(({ bounds }) => bounds[lastAtMost(bounds, from - 1) + 1] ?? from));
     if (next === from) return from;
     from = next;
