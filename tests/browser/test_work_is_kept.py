@@ -35,6 +35,10 @@ STORED_FILES = """async () => {
     return done((await done(indexedDB.open(name))).transaction("files").objectStore("files").count());
 }"""
 
+NOTE_STREAMLITS_ALARM = """addEventListener("message", ({ data }) => {
+  globalThis.isAlarmed ||= data.type === "CLIENT_ERROR_DIALOG";
+})"""
+
 
 def set_much(page):
     """An upload, a data file at its second record, a step and an option."""
@@ -98,7 +102,9 @@ def test_the_page_recovers_by_itself_from_a_restart(visit):
         fixed = downloaded(other, "Download tokenizer.json")
         expect_stored_files(page, 3)
 
+        page.evaluate(NOTE_STREAMLITS_ALARM)
         server.stop()
+        page.wait_for_function("globalThis.isAlarmed")
         press(page, "Previous record")
         press(page, "Next record")
         expect(page.get_by_text("does not answer")).to_be_visible()

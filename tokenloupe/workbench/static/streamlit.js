@@ -118,6 +118,8 @@ export async function start({ layout, linkNames, styles, logo, pages }) {
   // At an address that is no page, Streamlit has started by itself.
   const heldBack = document.querySelector("template[data-streamlit]");
   if (!heldBack) return;
+  // Its "Connection error" would take the keyboard from someone whose work goes on without the server.
+  globalThis.__streamlit = { HOST_CONFIG: { blockErrorDialogs: true } };
   // Streamlit knows its first page by no name.
   if (name === FIRST_PAGE) history.replaceState(history.state, "", pathOf(name) + location.search + location.hash);
   const colourScheme = shareTheme(home.pathname, Object.keys(pages));
