@@ -13,14 +13,16 @@ from tokenloupe.errors import Refusal
 from tokenloupe.opening import download
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The same engine without a window's own interface, which saves a fifth of each visit's work.
+LIGHT_BROWSER = ("chromium-headless-shell",)
 
 
 def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-def browser_path():
-    names = [os.environ["TOKENLOUPE_BROWSER"]] if os.environ.get("TOKENLOUPE_BROWSER") else BROWSERS
+def browser_path(preferred=()):
+    names = [os.environ["TOKENLOUPE_BROWSER"]] if os.environ.get("TOKENLOUPE_BROWSER") else (*preferred, *BROWSERS)
     found = next(filter(None, map(shutil.which, names)), None)
     return found or unavailable("No Chromium or Chrome on PATH or in TOKENLOUPE_BROWSER.")
 

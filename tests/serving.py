@@ -78,8 +78,8 @@ class Restartable(ExitStack):
 
 
 @contextmanager
-def chromium():
-    path = browser_path()
+def chromium(preferred=()):
+    path = browser_path(preferred)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET_BROWSER)
 

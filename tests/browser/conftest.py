@@ -3,6 +3,8 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driving import note_script_errors
+from tests.needs import LIGHT_BROWSER
 from tests.serving import chromium, serving
 
 expect.set_options(timeout=20_000)
@@ -10,7 +12,7 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture(scope="session")
 def browser():
-    with chromium() as launched:
+    with chromium(LIGHT_BROWSER) as launched:
         yield launched
 
 
@@ -36,7 +38,7 @@ def visit(browser, server):
             permissions=["clipboard-read", "clipboard-write"],
         )
         contexts.append(context)
-        context.on("weberror", lambda error: complaints.append(str(error.error)))
+        note_script_errors(context, complaints)
         context.on("request", note_request)
         if script:
             context.add_init_script(script)

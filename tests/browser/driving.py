@@ -1,9 +1,20 @@
 """What a visitor does and sees, through the page's public hooks."""
 
 import json
+import re
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
+
+
+def note_script_errors(context, errors):
+    """But for those of a Streamlit that is still starting when its test ends and stops the server."""
+
+    def note(event):
+        is_cut_off = re.search("not connected to a server|dynamically imported module: .*/static/js/", str(event.error))
+        errors.extend([] if is_cut_off else [str(event.error)])
+
+    context.on("weberror", note)
 
 
 def editor(page):

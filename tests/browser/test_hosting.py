@@ -14,11 +14,23 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import editor, go_to, open_file, picker, press, reload, settled, showing, spans, upload
+from tests.browser.driving import (
+    editor,
+    go_to,
+    note_script_errors,
+    open_file,
+    picker,
+    press,
+    reload,
+    settled,
+    showing,
+    spans,
+    upload,
+)
 from tests.browser.nginx import nginx
 from tests.builders import as_bytes, bpe
 from tests.mock_hub import MockHub, Repository
-from tests.needs import browser_path
+from tests.needs import LIGHT_BROWSER, browser_path
 from tests.serving import QUIET_BROWSER, ROOT, free_port, running, serving
 
 NAME = "tokens.test"
@@ -30,7 +42,7 @@ WEBSOCKETS = 'proxy_http_version 1.1; proxy_set_header Upgrade $http_upgrade; pr
 def resolving_browser(browser):
     """One for which `NAME` is this machine, and so a site that is not a secure context."""
     flags = [*QUIET_BROWSER, "--no-proxy-server", f"--host-resolver-rules=MAP {NAME} 127.0.0.1"]
-    with closing(browser.browser_type.launch(executable_path=browser_path(), args=flags)) as launched:
+    with closing(browser.browser_type.launch(executable_path=browser_path(LIGHT_BROWSER), args=flags)) as launched:
         yield launched
 
 
@@ -40,8 +52,8 @@ def arrive(resolving_browser):
     errors = []
 
     def open_address(address):
-        context = resolving_browser.new_context()
-        context.on("weberror", lambda error: errors.append(str(error.error)))
+        context = resolving_browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+        note_script_errors(context, errors)
         page = context.new_page()
         page.goto(address)
         return page
