@@ -24,7 +24,8 @@ from tests.serving import chromium, serving
 VISITORS = 30
 SECONDS = 60
 _TOKENIZERS = (GPT2, "protein", "nucleotide", "otsl", "grascii")
-_FORGOTTEN_AFTER_SECONDS = 12
+# Longer than the first visitor waits for the last to arrive.
+_FORGOTTEN_AFTER_SECONDS = 30
 
 
 def run() -> None:
@@ -36,9 +37,9 @@ def run() -> None:
         before = megabytes(process)
         for title, disturbed in (("alone", False), ("beside a corpus and a runaway", True)):
             _lesson(browser, server.url, process, title, disturbed)
-        time.sleep(20)
+        time.sleep(_FORGOTTEN_AFTER_SECONDS + 10)
         report(
-            "Memory of all processes, 20 s after all left",
+            "Memory of all processes, 10 s after all were forgotten",
             f"{megabytes(process):.0f} MB",
             f"before the class {before:.0f} MB",
         )
