@@ -2,16 +2,27 @@
 
 import { lastAtMost } from "./dom.js";
 
-/** `column` with `middle` in place of `from` to `to`. `shift` is added to the middle, and `later` to what follows. */
+// New memory is slow to touch, so a column is given room to grow, and later edits move its rest in place.
+const SPARE_ITEMS = 4096;
+const roomy = new WeakSet();
+
+/**
+ * `column` with `middle` in place of `from` to `to`. `shift` is added to the middle, and `later` to what follows.
+ * A column that this has returned before may be overwritten.
+ */
 export function spliced(column, from, to, middle, shift = 0, later = 0) {
   // Columns come in the narrowest type that holds them.
   const wider = middle.BYTES_PER_ELEMENT > column.BYTES_PER_ELEMENT ? middle : column;
   const Type = shift || later ? Int32Array : wider.constructor;
-  const result = new Type(column.length - (to - from) + middle.length);
+  const length = column.length - (to - from) + middle.length;
+  const size = Type.BYTES_PER_ELEMENT;
+  const fits = column instanceof Type && roomy.has(column.buffer) && length * size <= column.buffer.byteLength;
+  const result = new Type(fits ? column.buffer : new ArrayBuffer((length + SPARE_ITEMS) * size), 0, length);
+  roomy.add(result.buffer);
   const rest = from + middle.length;
-  result.set(column.subarray(0, from));
-  result.set(middle, from);
+  if (!fits) result.set(column.subarray(0, from));
   result.set(column.subarray(to), rest);
+  result.set(middle, from);
   if (shift) for (let index = from; index < rest; index++) result[index] += shift;
   if (later) for (let index = rest; index < result.length; index++) result[index] += later;
   return result;
