@@ -60,12 +60,14 @@ def _lesson(browser: Browser, url: str, process: psutil.Process, title: str, dis
             file.write_bytes(gzip.compress(prose(2_000_000).encode(), 9) * 80)
             corpus.locator('[data-upload="data"]').last.set_input_files(file)
             corpus.get_by_text("records so far").wait_for()
+    # Ahead of the threads, each of which would otherwise build the word list while the first ones are timed.
+    texts = [f"Visitor {seed}: " + prose(1000, seed).encode("ascii", "ignore").decode() for seed in range(VISITORS)]
     visitors = [
         Visitor(url, "compare" if number % 6 == 0 else "explore", [_TOKENIZERS[number % 5]])
         for number in range(VISITORS)
     ]
     with ThreadPoolExecutor(VISITORS) as threads:
-        typing = threads.map(_type, visitors, range(VISITORS))
+        typing = threads.map(_type, visitors, range(VISITORS), texts)
         memory = []
         for _ in range(2):
             half_time = time.monotonic() + SECONDS / 2
@@ -87,9 +89,8 @@ def _lesson(browser: Browser, url: str, process: psutil.Process, title: str, dis
         context.close()
 
 
-def _type(visitor: Visitor, number: int) -> list[float]:
+def _type(visitor: Visitor, number: int, text: str) -> list[float]:
     """Each wait counts from when the edit was due, so that falling behind shows."""
-    text = f"Visitor {number}: " + prose(1000, number).encode("ascii", "ignore").decode()
     first = time.monotonic() + random.Random(number).random()
     waits = []
     for second in range(SECONDS):
