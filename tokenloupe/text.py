@@ -77,6 +77,8 @@ def stand_in(character: str) -> str | None:
 
 def visible(text: str, keep_spaces: bool = False) -> str:
     """The text with stand-ins for whitespace and controls, which also makes it safe for a terminal."""
+    if text.isascii() and text.isprintable():
+        return text if keep_spaces else text.replace(" ", _SYMBOLS[" "])
 
     def replace(match: regex.Match) -> str:
         character = match[0]

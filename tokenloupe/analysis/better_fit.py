@@ -26,15 +26,20 @@ def has_much_trouble(trace: Trace) -> bool:
     return bool(len(fates)) and in_trouble(fates).mean() > _MUCH_TROUBLE
 
 
-def better_fit(source: Source, trace: Trace, specialists: Iterable[Source]) -> Source | None:
+def telling_start(trace: Trace) -> str:
+    """All of the text that `better_fit` needs. Its last character only shows that the text goes on."""
+    return trace.text[: _SAMPLE_CHARACTERS + 1]
+
+
+def better_fit(source: Source, start: str, is_troubled: bool, specialists: Iterable[Source]) -> Source | None:
     """The narrowest of the specialists that takes all of the text, if this one cannot or is a wider specialist."""
     specialists = sorted(specialists, key=lambda other: workers.describe(other).vocabulary_size)
-    if not has_much_trouble(trace):
-        is_telling = source in specialists and len(trace.text) >= _TELLING_CHARACTERS
+    if not is_troubled:
+        is_telling = source in specialists and len(start) >= _TELLING_CHARACTERS
         specialists = specialists[: specialists.index(source)] if is_telling else []
-    sample = trace.text[:_SAMPLE_CHARACTERS]
+    sample = start[:_SAMPLE_CHARACTERS]
     # A sample that is cut may end in part of a token.
-    judged = len(sample) - _LONGEST_WORD * (len(trace.text) > len(sample))
+    judged = len(sample) - _LONGEST_WORD * (len(start) > len(sample))
     for other in specialists:
         fates = encode(other, sample.strip()).fates[:judged] if other is not source else None
         if fates is not None and (fates == Fate.TOKEN).any() and not in_trouble(fates).any():

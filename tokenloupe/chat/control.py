@@ -44,7 +44,8 @@ def doubled_tokens(description: Description, trace: Trace) -> list[Flag]:
     # Padding may repeat the end token, and so may the separator of a pair.
     twice = (rows.ids[1:] == rows.ids[:-1]) & (rows.attention_mask[1:] > 0) & (rows.attention_mask[:-1] > 0)
     twice &= (rows.own[1:] >= 0) | (rows.own[:-1] >= 0)
-    places = np.flatnonzero(twice)
+    if not len(places := np.flatnonzero(twice)):
+        return []
     places = places[np.isin(rows.ids[places], list(starts | ends))]
     # Where one token does both jobs, it is the start token only at the start.
     at_start = places == np.argmax(rows.attention_mask)

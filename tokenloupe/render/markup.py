@@ -1,7 +1,8 @@
 """HTML in which other people's text stays text."""
 
-from collections.abc import Iterable
-from functools import cache
+import html
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from typing import Any
 
 import msgspec
@@ -14,31 +15,46 @@ Child = str | int | None | Iterable["Child"]
 
 def h(element: str, *children: Child, **attributes: Any) -> Markup:
     """`h("p.note", text, data_row=3)` is `<p class="tl-note" data-row="3">…</p>`, with all text escaped."""
-    name, written = _name_and_classes(element)
+    opening, closing = _tags(element)
     for key, value in attributes.items():
         if value is not None and value is not False:
-            text = msgspec.json.encode(value, enc_hook=str).decode() if isinstance(value, dict | list) else value
-            written += f' {key.rstrip("_").replace("_", "-")}="{"" if value is True else escape(text)}"'
-    return Markup(f"<{name}{written}>{_written(children)}</{name}>")
-
-
-@cache
-def _name_and_classes(element: str) -> tuple[str, str]:
-    name, *classes = element.split(".")
-    return name, f' class="{" ".join(f"tl-{name}" for name in classes)}"' if classes else ""
+            opening += f' {_attribute_name(key)}="{_attribute_value(value)}"'
+    return _as_markup(f"{opening}>{_written(children)}{closing}")
 
 
 def join(*children: Child) -> Markup:
-    return Markup(_written(children))
+    return _as_markup(_written(children))
+
+
+# A key draws hundreds of elements, and markupsafe's own constructor and `escape` would be half of their cost.
+_as_markup: Callable[[str], Markup] = partial(str.__new__, Markup)
+
+
+@cache
+def _tags(element: str) -> tuple[str, str]:
+    name, *classes = element.split(".")
+    written = f' class="{" ".join(f"tl-{name}" for name in classes)}"' if classes else ""
+    return f"<{name}{written}", f"</{name}>"
+
+
+@cache
+def _attribute_name(keyword: str) -> str:
+    return keyword.rstrip("_").replace("_", "-")
+
+
+def _attribute_value(value: Any) -> str:
+    if isinstance(value, (dict, list)):
+        return html.escape(msgspec.json.encode(value, enc_hook=str).decode())
+    return "" if value is True else value if isinstance(value, Markup) else html.escape(str(value))
 
 
 def _written(children: Iterable[Child]) -> str:
     parts: list[str] = []
     for child in children:
-        if isinstance(child, Markup):
-            parts.append(child)
+        if isinstance(child, str):
+            parts.append(child if type(child) is Markup else html.escape(child))
         elif child is not None and child is not False:
-            parts.append(escape(child) if isinstance(child, str | int) else _written(child))
+            parts.append(str(child) if isinstance(child, int) else _written(child))
     return "".join(parts)
 
 

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from tokenloupe import workers
-from tokenloupe.analysis.better_fit import better_fit, has_much_trouble, kind_of_text
+from tokenloupe.analysis.better_fit import better_fit, has_much_trouble, kind_of_text, telling_start
 from tokenloupe.analysis.suggestions import Suggestion, suggest
 from tokenloupe.config.find import bundled
 from tokenloupe.config.source import Source
@@ -37,11 +37,13 @@ def other_tokenizer(state: PageState, source: Source, trace: Trace, can_be_prepa
     """`can_be_prepared` says that a step would leave no trouble."""
     if trace.gave_up:
         return None
-    if other := better_fit(source, trace, bundled().values()):
+    is_troubled = has_much_trouble(trace)
+    inputs = source, telling_start(trace), is_troubled
+    if other := state.tab.remembered("better fit", inputs, lambda: better_fit(*inputs, bundled().values())):
         sentence = h("p", "This looks like a text for ", h("b", other.name), f" ({other.about.title}).")
         switch = act("follow_with", tokenizer=other.name)
         return notice("info", sentence, styled_button("button.primary", f"Switch to {other.name}", switch))
-    kind = kind_of_text(trace.text) if has_much_trouble(trace) else None
+    kind = kind_of_text(trace.text) if is_troubled else None
     # One word may as well be a peptide or a shorthand form.
     if not kind or (can_be_prepared and len(trace.text[:300].split()) == 1):
         return None

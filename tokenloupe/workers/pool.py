@@ -18,9 +18,11 @@ from tokenloupe.workers.worker import Worker
 Progress = Callable[[Any], None]
 
 _READY_WORKERS = 2
-_MOST_WORKERS = min(os.cpu_count() or 1, 8) + 4
-# Waiting this long for a busy worker beats starting another, or loading a large file again.
+_CORES = min(os.process_cpu_count() or 1, 8)
+_MOST_WORKERS = _CORES + 4
+# Waiting this long for a busy worker beats starting another, or loading a large file again. A longer call is slow.
 _PATIENCE_SECONDS = 0.1
+_START_SECONDS = 1.0
 _QUICK_TO_LOAD_BYTES = 100_000
 _HELD_BYTES = 25 * limits.MEGABYTE
 _HELD_TOKENIZERS = 64
@@ -144,7 +146,7 @@ class Pool:
         acquire(self._room_apart, cancel)
         with self._changed:
             worker = self._add_worker()
-            worker.busy = True
+            worker.take()
             self._cancels[worker] = cancel or Cancel()
         try:
             reply = worker.call(Call(function, arguments, None, None, (), _APART_SECONDS, yielding=True), on_progress)
@@ -164,7 +166,7 @@ class Pool:
             while not (cancel and cancel.requested):
                 worker = self._choose(digest, slow_to_load, time.monotonic() < patient_until, needs_transformers)
                 if worker:
-                    worker.busy = True
+                    worker.take()
                     if cancel:
                         self._cancels[worker] = cancel
                     return worker
@@ -182,9 +184,19 @@ class Pool:
         if idle:
             # Importing transformers takes a second, so a worker that has it is kept free for the calls that need it.
             return min(idle, key=lambda worker: (worker.has_transformers != needs_transformers, len(worker.held)))
-        if len(self._workers) < _READY_WORKERS or (not patient and len(self._workers) < _MOST_WORKERS):
+        if len(self._workers) < _READY_WORKERS or (not patient and self._would_gain_by_another()):
             return self._add_worker()
         return None
+
+    def _would_gain_by_another(self) -> bool:
+        """Once each core has a worker, another only helps past slow calls. Its start takes time from brief ones."""
+        if len(self._workers) < _CORES:
+            return True
+        now = time.monotonic()
+        return len(self._workers) < _MOST_WORKERS and all(
+            now - worker.last_active > _PATIENCE_SECONDS and now - worker.started > _START_SECONDS
+            for worker in self._workers
+        )
 
     def _surplus(self, worker: Worker, wanted: str | None) -> tuple[str, ...]:
         """What the worker should drop: tokenizers that nobody has any more, and the oldest over budget."""

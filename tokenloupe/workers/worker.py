@@ -18,12 +18,15 @@ class Worker:
         """The digests of the tokenizers it has loaded, least recently used first."""
         self.busy = False
         self.deadline: float | None = None
-        self.last_active = time.monotonic()
+        self.started = self.last_active = time.monotonic()
         self.killed_for: str | None = None
 
     @property
     def alive(self) -> bool:
         return self.killed_for is None and self._process.poll() is None
+
+    def take(self) -> None:
+        self.busy, self.last_active = True, time.monotonic()
 
     def call(self, call: Call, on_progress: Callable[[Any], None] | None) -> Reply | None:
         """The reply, or None if the process ended without one."""

@@ -18,14 +18,14 @@ def set_names(workspace: Workspace, page: Page) -> tuple[str, ...]:
 
 def shown_names(workspace: Workspace, page: Page) -> list[str]:
     """Never empty. Diff has exactly two, and a page about one tokenizer exactly one."""
-    choice, known = workspace.settings.choice, all_names(workspace)
+    choice, known, given = workspace.settings.choice, all_names(workspace), list(served())
 
     def present(*names: str) -> list[str]:
         return [name for name in dict.fromkeys(names) if name in known]
 
-    current = present(choice.current, *served(), *known)[0]
+    current = present(choice.current, *given, *known)[0]
     original = next((own.original for own in workspace.own if own.name == current), "")
-    together = list(served()) if len(served()) > 1 and current in served() else []
+    together = given if len(given) > 1 and current in given else []
     if page == "compare":
         beside_bundled = present(*([] if current in bundled() else [current]), *bundled())
         beside_original = present(current, original) if original in known else []

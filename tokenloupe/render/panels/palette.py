@@ -1,5 +1,7 @@
 """A field's own colours, from about.toml, as an alternative to colours by id."""
 
+from weakref import WeakKeyDictionary
+
 from markupsafe import Markup
 
 from tokenloupe import workers
@@ -8,8 +10,17 @@ from tokenloupe.config.source import Source
 from tokenloupe.render.markup import h, join
 
 
+_palettes: WeakKeyDictionary[Source, Markup] = WeakKeyDictionary()
+
+
 def field_palette(source: Source) -> Markup:
     """A style sheet and its legend, which apply while the component has the class tl-field-colours."""
+    if source not in _palettes:
+        _palettes[source] = _palette(source)
+    return _palettes[source]
+
+
+def _palette(source: Source) -> Markup:
     groups = source.about.colours
     if not groups:
         return join()

@@ -1,11 +1,13 @@
 """The lines of the token table, which the browser asks for as they scroll into view."""
 
+from functools import cache
+
 from markupsafe import Markup
 
 from tokenloupe.analysis.token_table import TokenRow, shown_rows, token_rows
 from tokenloupe.config.description import Description
 from tokenloupe.pipeline.trace import Trace
-from tokenloupe.render.markup import Child, h, join, literal
+from tokenloupe.render.markup import h, join, literal
 from tokenloupe.render.panels.chips import token_chip
 
 _COLUMNS = {
@@ -22,6 +24,7 @@ _COLUMNS = {
 }
 
 
+@cache
 def header() -> Markup:
     cells = (h("span", name, role="columnheader", title=title) for name, title in _COLUMNS.items())
     return h("div.line.head", cells, role="row")
@@ -35,25 +38,18 @@ def lines(description: Description, trace: Trace, first: int, count: int) -> Mar
 
 
 def _line(description: Description, row: TokenRow, padding: int) -> Markup:
-    inserted = row.true_start is None
-    repeats = f" ×{padding:,}" if row.fate == "padding" and padding > 1 else None
-    cells: list[Child] = [
+    chip = token_chip(description, row.token, row.id, inserted=row.true_start is None)
+    repeats = f" ×{padding:,}" if row.fate == "padding" and padding > 1 else ""
+    masks = (row.special_tokens_mask, row.attention_mask, row.type_id, row.word_id)
+    # Joined at once, since a table follows every key. Only the chip and the source hold text of others.
+    cells = (
         row.row,
-        join(token_chip(description, row.token, row.id, inserted), repeats),
+        f"{chip}{repeats}",
         row.id,
         f"{row.start}–{row.end}",
         literal(row.source, 40),
         row.fate + ", rewritten" * row.rewritten,
-        row.special_tokens_mask,
-        row.attention_mask,
-        row.type_id,
-        row.word_id,
-    ]
-    return h(
-        "div.line",
-        (h("span", cell, role="cell") for cell in cells),
-        role="row",
-        data_row=row.row,
-        data_start=row.true_start,
-        data_end=row.true_end,
+        *("" if mask is None else mask for mask in masks),
     )
+    written = Markup("".join([f'<span role="cell">{cell}</span>' for cell in cells]))
+    return h("div.line", written, role="row", data_row=row.row, data_start=row.true_start, data_end=row.true_end)
