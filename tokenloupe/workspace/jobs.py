@@ -33,5 +33,9 @@ class Job:
         self._started = time.monotonic()
         self.future = _threads.submit(work, self.progress)
 
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
     def abandon(self) -> None:
-        self.progress.cancel.set(max(0, self._started + _GRACE_SECONDS - time.monotonic()))
+        self.progress.cancel.set(max(0, _GRACE_SECONDS - self.seconds))

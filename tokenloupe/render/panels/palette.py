@@ -9,7 +9,6 @@ from tokenloupe.config.loaded import ids_of
 from tokenloupe.config.source import Source
 from tokenloupe.render.markup import h, join
 
-
 _palettes: WeakKeyDictionary[Source, Markup] = WeakKeyDictionary()
 
 

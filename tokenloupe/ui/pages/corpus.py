@@ -26,8 +26,7 @@ from tokenloupe.render.panels.corpus_overview import partial_overview
 from tokenloupe.text import counted
 from tokenloupe.ui.jobs import result_of
 from tokenloupe.ui.pages import corpus_report
-from tokenloupe.ui.shell import current_tab
-from tokenloupe.ui.widgets import loadable_names, offer_download, show, show_controls
+from tokenloupe.ui.widgets import loadable_names, offer_download, show_controls
 from tokenloupe.workbench.controls.input_menu import close_file_button, data_file_zone
 from tokenloupe.workbench.controls.reading_bar import HowRead, reading_bar, suggestion_buttons
 from tokenloupe.workspace.jobs import Progress
@@ -35,7 +34,7 @@ from tokenloupe.workspace.page_state import PageState
 from tokenloupe.workspace.shown_text import is_quick_to_read
 
 _JOB = "corpus"
-_REFRESH_SECONDS = 0.3
+_PATIENCE_FOR_LONG_SECONDS = 0.15
 
 
 def draw(state: PageState) -> None:
@@ -55,13 +54,14 @@ def draw(state: PageState) -> None:
     work = partial(_work, entrants, file, reading)
     inputs = (file, reading, *entrants)
     # A long count has partial figures to show sooner than the page would otherwise be drawn.
-    wait = result_of if is_quick_to_read(file) else partial(result_of, patience=_REFRESH_SECONDS / 2)
-    found = wait(state, _JOB, inputs, "Reading…", work, refusals.append) if entrants else None
+    wait = result_of if is_quick_to_read(file) else partial(result_of, patience=_PATIENCE_FOR_LONG_SECONDS)
+    found = (
+        wait(state, _JOB, inputs, "Reading…", work, refusals.append, partial_html=partial_overview)
+        if entrants
+        else None
+    )
     if not found:
         draw_bar(HowRead(problem=next(iter(refusals), None)))
-        job = state.tab.jobs.get(_JOB)
-        if entrants and job and not (job.future.done() or job.progress.cancel.requested):
-            _draw_partial()
         return
     survey, suggestions = found
     context = survey.context
@@ -83,13 +83,6 @@ def _as_counted(state: PageState, file: DataFile) -> Reading:
         with suppress(Unreadable):
             return detected if file.reader(detected, otherwise="lines").format == reading.read_as else reading
     return reading
-
-
-@st.fragment(run_every=_REFRESH_SECONDS)
-def _draw_partial() -> None:
-    tab = current_tab()
-    if tab and (job := tab.jobs.get(_JOB)) and job.progress.partial:
-        show(partial_overview(job.progress.partial))
 
 
 def _save_prepared(state: PageState, file: DataFile, reading: Reading, format: str) -> Markup | None:
