@@ -4,7 +4,9 @@ import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib import import_module
 from pathlib import Path
+from queue import Queue
 
 import pytest
 
@@ -62,6 +64,49 @@ def test_cancelling_ends_the_process_of_a_running_call(run):
         run(report_and_hang, cancel=cancel, on_progress=on_progress)
     with pytest.raises(ProcessLookupError):
         os.kill(running[0], 0)
+
+
+@pytest.fixture
+def own_pool(monkeypatch):
+    """Of two workers that have started, as on two cores."""
+    module = import_module("tokenloupe.workers.pool")
+    monkeypatch.setattr(module, "_CORES", 2)
+    pool = module.Pool()
+    pool.start()
+    yield pool, module
+    pool.stop()
+
+
+def process_after(seconds):
+    time.sleep(seconds)
+    return os.getpid()
+
+
+def test_a_queue_of_brief_calls_starts_no_more_workers_than_cores(own_pool, monkeypatch):
+    pool, module = own_pool
+    # Each call is far briefer than this, and the queue far longer.
+    monkeypatch.setattr(module, "_PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(module, "_START_SECONDS", 60)
+    with ThreadPoolExecutor(100) as threads:
+        processes = set(threads.map(lambda _: pool.call(process_after, None, (0.02,)), range(100)))
+    assert len(processes) == 2
+
+
+def test_calls_that_hang_give_way_and_keep_no_other_waiting(own_pool, monkeypatch):
+    pool, module = own_pool
+    monkeypatch.setattr(module, "_LONG_CALL_SECONDS", 0)
+    # The third caller then waits for several rounds of the pool's watch.
+    monkeypatch.setattr(module, "_PATIENCE_SECONDS", 1)
+    cancel, hanging = workers.Cancel(), Queue()
+    with ThreadPoolExecutor() as threads:
+        try:
+            for _ in range(2):
+                threads.submit(pool.call, report_and_hang, None, (), cancel, hanging.put)
+            stuck = [hanging.get(timeout=30) for _ in range(2)]
+            usual = pool.call(os.nice, None, (0,))
+            assert all(os.getpriority(os.PRIO_PROCESS, process) > usual for process in stuck)
+        finally:
+            cancel.set()
 
 
 def test_a_call_that_is_cancelled_beforehand_never_runs(tmp_path):

@@ -23,6 +23,8 @@ _MOST_WORKERS = _CORES + 4
 # Waiting this long for a busy worker beats starting another, or loading a large file again. A longer call is slow.
 _PATIENCE_SECONDS = 0.1
 _START_SECONDS = 1.0
+# From then on a call gives way to those that have to wait.
+_LONG_CALL_SECONDS = 2.0
 _QUICK_TO_LOAD_BYTES = 100_000
 _HELD_BYTES = 25 * limits.MEGABYTE
 _HELD_TOKENIZERS = 64
@@ -85,6 +87,7 @@ class Pool:
         self._cancels: dict[Worker, Cancel] = {}
         self._sources: weakref.WeakSet[Source] = weakref.WeakSet()
         self._ready = 0
+        self._waiting = 0
         self._watching = False
         self._room_apart = threading.Semaphore(_MOST_APART)
 
@@ -170,7 +173,9 @@ class Pool:
                     if cancel:
                         self._cancels[worker] = cancel
                     return worker
+                self._waiting += 1
                 self._changed.wait(_PATIENCE_SECONDS)
+                self._waiting -= 1
         raise Cancelled
 
     def _choose(self, digest: str | None, slow_to_load: bool, patient: bool, needs_transformers: bool) -> Worker | None:
@@ -214,7 +219,8 @@ class Pool:
         with self._changed:
             self._cancels.pop(worker, None)
             worker.busy, worker.last_active = False, time.monotonic()
-            if not (fit and worker.alive):
+            # A process cannot take its priority back.
+            if worker.gives_way or not (fit and worker.alive):
                 self._remove(worker)
                 self.start(self._ready)
             self._changed.notify_all()
@@ -232,7 +238,7 @@ class Pool:
         worker.close()
 
     def _watch(self) -> None:
-        """Enforce deadlines and cancellations, and let go of what idle workers no longer need."""
+        """Enforce deadlines, cancellations and priorities, and let go of what idle workers no longer need."""
         while True:
             time.sleep(_TICK_SECONDS)
             with self._changed:
@@ -244,6 +250,8 @@ class Pool:
                         worker.kill("cancel")
                     elif not worker.busy and now - worker.last_active > _SPARE_IDLE_SECONDS:
                         self._tidy(worker)
+                    elif worker.busy and self._waiting and now - worker.last_active > _LONG_CALL_SECONDS:
+                        worker.give_way()
 
     def _tidy(self, worker: Worker) -> None:
         worker.last_active = time.monotonic()

@@ -1,13 +1,17 @@
 """One worker process, seen from the server."""
 
 import contextlib
+import os
 import pickle
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
 from tokenloupe.worker_process import next_process
 from tokenloupe.workers.child import Call, Reply
+
+_LONG_CALL_NICENESS = 7
 
 
 class Worker:
@@ -17,6 +21,7 @@ class Worker:
         self.held: tuple[str, ...] = ()
         """The digests of the tokenizers it has loaded, least recently used first."""
         self.busy = False
+        self.gives_way = False
         self.deadline: float | None = None
         self.started = self.last_active = time.monotonic()
         self.killed_for: str | None = None
@@ -47,6 +52,14 @@ class Worker:
             self.deadline = None
         self.held, self.has_transformers = reply.held, reply.has_transformers
         return reply
+
+    def give_way(self) -> None:
+        """Lower its priority, once."""
+        if not self.gives_way and sys.platform != "win32":
+            self.gives_way = True
+            process = os.PRIO_PROCESS, self._process.pid
+            with contextlib.suppress(OSError):
+                os.setpriority(*process, os.getpriority(*process) + _LONG_CALL_NICENESS)
 
     def kill(self, reason: str) -> None:
         self.killed_for = self.killed_for or reason
