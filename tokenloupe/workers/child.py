@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, BinaryIO, Literal
 
-from tokenloupe import limits
+from tokenloupe import allocator, limits
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.model_facts import ModelFacts
 from tokenloupe.config.runtime import Runtime
@@ -68,6 +68,7 @@ def serve(imports: Sequence[str] = ()) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     _cap_memory()
+    allocator.keep_freed_memory()
     # The server and the browser, whose work is brief, come before the library's.
     _give_way(_NICENESS)
     held: dict[str, Loaded] = {}

@@ -1,19 +1,18 @@
 """The server's lifetime: its greeting, its workers, and keeping its cache in bounds."""
 
 import asyncio
-import ctypes
 import gc
 import signal
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from types import FrameType
 
 import click
 import streamlit as st
 
-from tokenloupe import workers
+from tokenloupe import allocator, workers
 from tokenloupe.ui.host.access import OWNER_KEY, listens_on_loopback
 from tokenloupe.ui.host.warm_up import import_pages, warm_up
 from tokenloupe.workspace.cache import cache
@@ -34,6 +33,8 @@ def base_path() -> str:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     workers.pool.start(1)
+    allocator.keep_freed_memory()
+    allocator.share_among_threads()
     if threading.current_thread() is threading.main_thread():
         for number in (signal.SIGINT, signal.SIGTERM):
             _stop_workers_at(number)
@@ -86,12 +87,6 @@ async def _sweep() -> None:
         await asyncio.sleep(_SWEEP_SECONDS)
         if await asyncio.to_thread(cache.sweep):
             gc.collect()
-            _return_memory()
+            allocator.return_freed_memory()
             if cache.is_empty:
                 workers.pool.renew()
-
-
-def _return_memory() -> None:
-    """Linux's allocator keeps freed memory until it is asked; other systems have no such call."""
-    with suppress(OSError, AttributeError):
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
