@@ -71,17 +71,28 @@ test("every row fits, and ends at a line end, in flow and in columns", () => {
 
 test("a patched layout is the fresh one, however far the old one had got", () => {
   const draw = seeded(3);
-  for (let trial = 0; trial < 20; trial++) {
-    const [before, gone, come, after] = [1 + draw(2000), 2, 1 + draw(4), 1500].map((count) => wordsOf(draw, count));
+  let wholeAtOnce = 0;
+  for (let trial = 0; trial < 200; trial++) {
+    const [before, gone, come, after] = [draw(2000), 2, 1 + draw(14), draw(1500)].map((count) => wordsOf(draw, count));
     const start = before.join("").length;
     const oldEnd = start + gone.join("").length;
     const changed = sceneOf(come, {
       patch: { start, oldEnd, firstToken: before.length, oldEndToken: before.length + 2 },
     });
-    const old = new Layout(sceneOf([...before, ...gone, ...after]), measure, ROOM, true);
+    const [oldScene, scene] = [gone, come].map((middle) => sceneOf([...before, ...middle, ...after]));
+    // One mark keeps its place, as a cut does, and one follows the text.
+    const cutAt = draw(3) ? 0 : draw(oldScene.codes.length);
+    const marks = ({ codes }) => [cutAt, codes.length].map((at) => ({ at, text: "x", id: 10 ** 20 }));
+    for (const one of [oldScene, scene]) one.tracks[0].marks = marks(one);
+    const old = new Layout(oldScene, measure, ROOM, true);
     old.reach(draw(20_000));
-    const patched = whole(old.patched(patchedScene(old.scene, changed), changed));
-    const fresh = whole(new Layout(sceneOf([...before, ...come, ...after]), measure, ROOM, true));
-    assert.deepEqual([patched.rows, patched.widths], [fresh.rows, fresh.widths]);
+    const next = patchedScene(oldScene, changed);
+    next.tracks[0].marks = marks(next);
+    const patched = old.patched(next, changed);
+    patched.reach(start + 1500);
+    wholeAtOnce += patched.isWhole && after.length > 500;
+    const fresh = whole(new Layout(scene, measure, ROOM, true));
+    assert.deepEqual([whole(patched).rows, patched.widths], [fresh.rows, fresh.widths]);
   }
+  assert.ok(wholeAtOnce > 10, "the rows after an edit are taken over");
 });

@@ -17,6 +17,8 @@ export class Layout {
   #measured = 0;
   #markPositions;
   #tokenStarts;
+  /** The rows before an edit, which hold again once one of them starts where it did, past `end`. */
+  #earlier = null;
 
   constructor(scene, measure, room, showIds) {
     Object.assign(this, { scene, measure, room, showIds });
@@ -36,8 +38,28 @@ export class Layout {
     measureStretch(part, 0, Infinity);
     for (const name of ["widths", "isBound"])
       next[name] = spliced(this[name], start, oldEnd, part[name].subarray(0, -1));
-    next.#measured = this.#measured + scene.codes.length - this.scene.codes.length;
+    const growth = scene.codes.length - this.scene.codes.length;
+    next.#measured = this.#measured + growth;
+    if (this.#marksAround(start, oldEnd) !== next.#marksAround(start, oldEnd + growth)) return next;
+    // The row before the edited one ends where the next one's start did not fit.
+    next.rows = this.rows.slice(0, Math.max(1, lastAtMost(this.rows, start) - 1));
+    next.#earlier = { rows: this.rows, isWhole: this.isWhole, end: oldEnd + growth, growth };
     return next;
+  }
+
+  #marksAround(start, end) {
+    const outside = this.#markPositions.filter((at) => at < start || at > end);
+    return outside.map((at) => `${at < start ? at : `+${at - end}`} ${this.marks.get(at).width}`).join();
+  }
+
+  #takeEarlierRows() {
+    const { rows, isWhole, end, growth } = this.#earlier;
+    const start = this.rows.at(-1);
+    const row = lastAtMost(rows, start - growth);
+    if (start <= end || rows[row] !== start - growth) return;
+    for (let later = row + 1; later < rows.length; later++) this.rows.push(rows[later] + growth);
+    this.isWhole = isWhole;
+    this.#earlier = null;
   }
 
   /** An estimate, until the layout is whole. */
@@ -85,6 +107,7 @@ export class Layout {
         // Spans in flow stay whole if they can.
         const early = !forced && goodBreak > start && (this.#tokenStarts || goodBreakX > room / 2);
         rows.push(early ? goodBreak : index);
+        if (this.#earlier) this.#takeEarlierRows();
         return;
       }
       x += width;
