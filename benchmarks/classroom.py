@@ -57,7 +57,7 @@ def _lesson(browser: Browser, url: str, process: psutil.Process, title: str, dis
         corpus.wait_for_selector(".js-plotly-plot")
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder) / "corpus.gz"
-            file.write_bytes(gzip.compress(prose(2_000_000).encode(), 9) * 80)
+            file.write_bytes(gzip.compress(prose(2_000_000).encode(), 9) * 200)
             corpus.locator('[data-upload="data"]').last.set_input_files(file)
             corpus.get_by_text("records so far").wait_for()
     # Ahead of the threads, each of which would otherwise build the word list while the first ones are timed.

@@ -1,8 +1,6 @@
 """Unicode text as code points and graphemes, and made visible for people."""
 
-from collections.abc import Sequence
-from itertools import compress, count
-from operator import ne
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import regex
@@ -16,6 +14,7 @@ _INVISIBLE = regex.compile(r"[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]"
 # Between the bytes of part of a character, as in ‹E6 97›, a space is not the text's own.
 _PARTIAL_OR_INVISIBLE = regex.compile(rf"‹[89A-F][0-9A-F](?: [89A-F][0-9A-F])+›|{_INVISIBLE.pattern}")
 _SYMBOLS = {" ": "·", "\n": "↵", "\t": "⇥", "\r": "␍", "\xa0": "⍽"}
+_COMPARED_AT_ONCE = 1 << 15
 
 
 def code_points(text: str) -> Array:
@@ -88,8 +87,28 @@ def visible(text: str, keep_spaces: bool = False) -> str:
 
 
 def first_difference(one: Sequence, other: Sequence) -> int:
-    """Where two texts or lists part, or else where the shorter ends."""
-    return next(compress(count(), map(ne, one, other, strict=False)), min(len(one), len(other)))
+    """Where two texts, or two lists, part, or else where the shorter ends."""
+    return _longest_run(min(len(one), len(other)), lambda start, end: one[start:end] == other[start:end])
+
+
+def common_ends(one: str, other: str) -> tuple[int, int]:
+    """How many characters two texts share at their starts, and how many more at their ends."""
+
+    def is_same(start: int, end: int) -> bool:
+        return other.endswith(one[len(one) - end : len(one) - start], 0, len(other) - start)
+
+    head = first_difference(one, other)
+    return head, _longest_run(min(len(one), len(other)) - head, is_same)
+
+
+def _longest_run(most: int, is_same: Callable[[int, int], bool]) -> int:
+    same, step = 0, _COMPARED_AT_ONCE
+    while step:
+        if same + step <= most and is_same(same, same + step):
+            same += step
+        else:
+            step //= 2
+    return same
 
 
 def shorten(text: str, length: int = 40) -> str:

@@ -31,6 +31,20 @@ test("code points and units convert both ways", () => {
   }
 });
 
+test("a long text is counted right as pairs come and go", () => {
+  const random = seeded(7);
+  const points = Array.from({ length: 70_000 }, () => "aé日"[random(3)]);
+  for (let edit = 0; edit < 60; edit++) {
+    const pair = points.indexOf("😀");
+    if (pair >= 0 && random(2)) points.splice(pair, 1);
+    else points.splice([0, random(points.length), points.length][random(3)], random(2), ["😀", "b", "c"][random(3)]);
+    const [text, at] = [points.join(""), random(points.length)];
+    const index = points.slice(0, at).join("").length;
+    assert.deepEqual([countCodePoints(text), countCodePoints(text, index)], [points.length, points.length - at]);
+    assert.equal(unitIndex(text, at), index);
+  }
+});
+
 test("any run of moves, scrolls and edits gives what it gives on a plain string", () => {
   for (let seed = 1; seed <= 200; seed++) {
     const random = seeded(seed);

@@ -7,7 +7,7 @@ import numpy as np
 
 from tokenloupe.arrays import Array, slices
 from tokenloupe.config.description import Description
-from tokenloupe.pipeline.inserted import collapse_padding
+from tokenloupe.pipeline.inserted import collapse_padding, count_collapsed
 from tokenloupe.pipeline.trace import NO_STEP, Trace
 
 _FATES = np.array(["token", "unknown", "inserted", "padding"], object)
@@ -34,6 +34,10 @@ class TokenRow(NamedTuple):
 def shown_rows(trace: Trace) -> Array:
     """The rows to list, with padding collapsed. If the library raised, the tokens of the other pieces."""
     return np.arange(len(trace.tokens)) if trace.rows is None else collapse_padding(trace.rows)
+
+
+def count_shown_rows(trace: Trace) -> int:
+    return len(trace.tokens) if trace.rows is None else count_collapsed(trace.rows)
 
 
 def token_rows(description: Description, trace: Trace, indices: Sequence[int] | Array) -> Iterator[TokenRow]:

@@ -7,7 +7,7 @@ from itertools import chain
 from tokenloupe import limits
 from tokenloupe.arrays import Strings
 from tokenloupe.inputs.reader import Reader, Reading, container_of, context_of, detect
-from tokenloupe.inputs.records import Kind, Record, Unreadable, has_surrogate, without_surrogates
+from tokenloupe.inputs.records import Kind, Record, Unreadable, without_surrogates
 from tokenloupe.inputs.streams import HEAD_BYTES, compression_of, read_head
 
 _START_BYTES = 2_000_000
@@ -125,7 +125,10 @@ def read_pasted(text: str, reading: Reading) -> RecordSet | None:
     """None where the paste is one whole text. Raises a `Refusal` where it cannot be read as asked."""
     if not text or reading.read_as == "text":
         return None
-    file = DataFile("", (without_surrogates(text) if has_surrogate(text) else text).encode())
+    try:
+        file = DataFile("", text.encode())
+    except UnicodeEncodeError:
+        file = DataFile("", without_surrogates(text).encode())
     format: str | None = reading.read_as
     if format == "auto":
         format = detect(context_of(read_head(io.BytesIO(file.data)), column=reading.column))

@@ -14,11 +14,11 @@ from tokenloupe.pipeline.frames import framed
 from tokenloupe.pipeline.options import AS_IN_FILE, Options
 from tokenloupe.pipeline.patches import Excerpt, Patch, trace_edit
 from tokenloupe.pipeline.trace import Basis, Fate, Replaced, Reported, Rewrites, Tokens, Trace
+from tokenloupe.text import common_ends
 
 MARGINS = (48, 1_000, 16_000)
 """How far to look on each side of an edit for a place to cut."""
 _LONGEST_EDIT = 50_000
-_COMPARED_AT_ONCE = 1 << 15
 
 
 def encode_edited(
@@ -50,29 +50,11 @@ def encode_edited(
 
 def _excerpts(old: str, new: str) -> Iterator[Excerpt]:
     """Ever wider ones."""
-    shorter, longer = sorted((len(old), len(new)))
-    same_start = _in_common(old, new, shorter, from_end=False)
-    same_end = _in_common(old, new, shorter - same_start, from_end=True)
-    for margin in MARGINS if longer - same_start - same_end <= _LONGEST_EDIT else ():
+    same_start, same_end = common_ends(old, new)
+    for margin in MARGINS if max(len(old), len(new)) - same_start - same_end <= _LONGEST_EDIT else ():
         start, rest = max(0, same_start - margin), max(0, same_end - margin)
         before, after = old[start : len(old) - rest], new[start : len(new) - rest]
         yield Excerpt(before, after, start, same_start - start, same_end - rest, rest == 0)
-
-
-def _in_common(one: str, other: str, most: int, from_end: bool) -> int:
-    """How many characters, up to `most`, both start or end with."""
-    same, step = 0, _COMPARED_AT_ONCE
-    while step:
-        end = same + step
-        if end <= most and (
-            other.endswith(one[len(one) - end : len(one) - same], 0, len(other) - same)
-            if from_end
-            else other.startswith(one[same:end], same)
-        ):
-            same = end
-        else:
-            step //= 2
-    return same
 
 
 def _patched(previous: Trace, basis: Basis, text: str, patch: Patch) -> Trace:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from tokenloupe.arrays import Array
-from tokenloupe.pipeline.trace import Rows, Trace
+from tokenloupe.pipeline.trace import Fate, Rows, Trace
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Inserted:
 def collapse_padding(rows: Rows) -> Array:
     """The indices of all rows but the second and later of the padding."""
     return np.flatnonzero(_is_shown(rows))
+
+
+def count_collapsed(rows: Rows) -> int:
+    return int(np.count_nonzero(_is_shown(rows)))
 
 
 def _is_shown(rows: Rows) -> Array:
@@ -53,11 +57,14 @@ def find_inserted(trace: Trace) -> list[Inserted]:
 
 def truncation_points(trace: Trace) -> list[tuple[int, bool]]:
     """Each position at which kept tokens meet cut ones, and whether the cut ones come first."""
-    if trace.rows is None:
+    rows = trace.rows
+    if rows is None or (
+        trace.windows == 1 and len(rows) >= len(trace.tokens) and not trace.fate_counts[Fate.TRUNCATED]
+    ):
         return []
     # An inserted token's -1 marks the spare last place.
     kept = np.zeros(len(trace.tokens) + 1, bool)
-    kept[trace.rows.own] = True
+    kept[rows.own] = True
     kept = kept[:-1]
     if len(kept) and not kept.any():
         return [(0, False)]

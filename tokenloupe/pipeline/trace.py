@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tokenloupe.arrays import Array, Strings, looked_up, run_bounds
+from tokenloupe.arrays import Array, Strings, run_bounds
 
 NO_STEP = -1
 
@@ -29,7 +29,6 @@ class Fate(IntEnum):
 
 TROUBLE = (Fate.UNKNOWN, Fate.LOST, Fate.FAILED)
 """The fates that nobody intends."""
-_IS_TROUBLE = np.array([fate in TROUBLE for fate in Fate])
 
 
 def fates_among(counts: Collection[Mapping[Fate, int]]) -> list[Fate]:
@@ -38,7 +37,10 @@ def fates_among(counts: Collection[Mapping[Fate, int]]) -> list[Fate]:
 
 
 def in_trouble(fates: Array) -> Array:
-    return looked_up(_IS_TROUBLE, fates)
+    troubled = np.zeros(len(fates), bool)
+    for fate in TROUBLE:
+        troubled |= fates == fate.value
+    return troubled
 
 
 @dataclass(frozen=True)
@@ -155,7 +157,8 @@ class Trace:
 
     @cached_property
     def fate_counts(self) -> dict[Fate, int]:
-        return {fate: int(np.count_nonzero(self.fates == fate.value)) for fate in Fate}
+        highest = self.fates.max(initial=0)
+        return {fate: int(np.count_nonzero(self.fates == fate.value)) if fate <= highest else 0 for fate in Fate}
 
     def fate_runs(self) -> list[tuple[int, int, Fate]]:
         """The maximal runs of one fate, which cover the text exactly."""

@@ -11,6 +11,7 @@ _MARKS = re.compile(r"[&^\\~|_]|\w[()]")
 # ? marks a doubtful entry, and *2 a translation of two words.
 _ENTRY = re.compile(r"(?:\?\s+)?(?:\*\d+\s+)?(\S+)\s*(.*)")
 _FEWEST_ENTRIES = 5
+_MOST_IMPLAUSIBLE = 0.05
 _LONGEST_TRANSLATION = 12
 
 
@@ -20,24 +21,31 @@ def _entries(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
             yield entry[1], " ".join(entry[2].split())
 
 
-def is_dictionary(context: Context) -> bool:
-    lines = context.head.split("\n", 300)[:300] if "\n" in context.head else []
-    entries = list(_entries(lines))
-    if len(entries) < _FEWEST_ENTRIES:
-        return False
-    plausible = sum(
+def _is_plausible(form: str, translation: str) -> bool:
+    return (
         bool(FORM.fullmatch(form))
         and translation[-1:].isalpha()
         and len(form) <= len(translation) + 3
         and translation.count(" ") < _LONGEST_TRANSLATION
-        for form, translation in entries
     )
+
+
+def is_dictionary(context: Context) -> bool:
+    lines = context.head.split("\n", 300)[:300] if "\n" in context.head else []
+    entries, implausible = [], 0
+    for entry in _entries(lines):
+        entries.append(entry)
+        # Other texts are asked about at every key.
+        if (implausible := implausible + (not _is_plausible(*entry))) > _MOST_IMPLAUSIBLE * len(lines):
+            return False
+    if len(entries) < _FEWEST_ENTRIES:
+        return False
     # Many English words are valid forms. But a form starts like its translation, or has marks of its own.
     alike = sum(form[:1].lower() == translation[:1].lower().replace("c", "k") for form, translation in entries)
     marked = sum(bool(_MARKS.search(form)) for form, _ in entries)
     distinct = len({form for form, _ in entries})
     return (
-        plausible >= 0.95 * len(entries)
+        implausible <= _MOST_IMPLAUSIBLE * len(entries)
         and (alike >= 0.6 * len(entries) or marked >= 0.1 * len(entries))
         and distinct > len(entries) / 2
     )

@@ -55,10 +55,9 @@ export class BoxView {
     this.#measure(text);
     this.window.reset(text, caret);
     this.#write();
-    if (caret < text.length || this.window.isPartial) return this.#scrollTo(caret, this.lines.lineHeight);
+    if (caret < text.length || this.window.isPartial) this.#scrollTo(caret, this.lines.lineHeight);
     // The end is found without measuring, which would lay the whole text out a second time.
-    this.box.scrollTop = this.box.scrollHeight;
-    this.#locate();
+    else this.#scrollToPixel(this.box.scrollHeight);
   }
 
   /** Select a stretch, and bring `index` into sight. */
@@ -120,8 +119,12 @@ export class BoxView {
 
   /** So that the line with this index is `below` pixels under the box's first. */
   #scrollTo(index, below) {
+    this.#scrollToPixel(index ? this.lines.topOf(this.window.offsetOf(index)) - below : 0);
+  }
+
+  #scrollToPixel(top) {
     this.#pinned = null;
-    this.box.scrollTop = index ? this.lines.topOf(this.window.offsetOf(index)) - below : 0;
+    this.box.scrollTop = top;
     this.#locate();
   }
 

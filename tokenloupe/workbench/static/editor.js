@@ -3,7 +3,7 @@
 import { watchGestures } from "./box-gestures.js";
 import { BoxView } from "./box-view.js";
 import { element } from "./dom.js";
-import { countCodePoints, unitIndex } from "./text-units.js";
+import { countCodePoints, hasSurrogate, unitIndex } from "./text-units.js";
 
 const UNDO_STEPS = 200;
 const UNDO_PAUSE_MS = 700;
@@ -138,7 +138,7 @@ export class Editor {
       this.listener.onRefusal(this.data.tooLong.replace("{}", countCodePoints(text).toLocaleString("en")));
       return false;
     }
-    if (text.isWellFormed()) return true;
+    if (!hasSurrogate(text) || text.isWellFormed()) return true;
     this.listener.onRefusal(
       "This text holds half of a UTF-16 pair, which the library cannot take. The previous text is kept.",
     );

@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import { countCodePoints } from "./text-units.js";
 
-const counted = (text) => countCodePoints(text).toLocaleString("en");
+const counted = (...stretch) => countCodePoints(...stretch).toLocaleString("en");
 
 export class PositionBar {
   #slider = Object.assign(element("input"), { type: "range", min: 0, step: "any" });
@@ -35,10 +35,12 @@ export class PositionBar {
   show({ text, range, isPartial }, top) {
     this.node.hidden = !isPartial;
     if (!isPartial) return;
-    const place = `From character ${counted(text.slice(0, top))} of ${counted(text)}`;
-    const selected = text.slice(...range);
+    const place = `From character ${counted(text, 0, top)} of ${counted(text)}`;
+    const selected = range[1] - range[0];
     this.#place.textContent = place;
-    this.#selected.textContent = selected && `${selected.length === text.length ? "All" : counted(selected)} selected`;
+    this.#selected.textContent = selected
+      ? `${selected === text.length ? "All" : counted(text, ...range)} selected`
+      : "";
     this.#slider.max = text.length;
     if (!this.#held) this.#slider.value = top;
     this.#slider.setAttribute("aria-valuetext", place);

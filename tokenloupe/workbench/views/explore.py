@@ -5,7 +5,7 @@ from markupsafe import Markup
 from tokenloupe import workers
 from tokenloupe.analysis.exports import format_1_file, token_table
 from tokenloupe.analysis.snippet import python_snippet
-from tokenloupe.analysis.token_table import shown_rows
+from tokenloupe.analysis.token_table import count_shown_rows
 from tokenloupe.analysis.transformers_snippet import conversation_snippet
 from tokenloupe.chat.control import doubled_tokens
 from tokenloupe.chat.encode import as_in_chat
@@ -115,7 +115,7 @@ class ExploreView(View):
         }
         return canvas.scene(tracks, aligned=False, stops=problem_stops(spans)) | {
             "slots": slots,
-            "lines": len(shown_rows(trace)),
+            "lines": count_shown_rows(trace),
             "secondStart": trace.second_start,
             "patch": stretch.place if stretch else None,
         }
