@@ -24,6 +24,8 @@ QUIET_BROWSER.append(
     "LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch"
 )
 
+stopped_servers = []
+
 
 @dataclass
 class Server:
@@ -50,6 +52,7 @@ def running(command, port, base_path="", **options):
                 time.sleep(0.02)
             yield Server(url, process, Path(log.name))
         finally:
+            stopped_servers.append(url)
             process.terminate()
             process.wait(20)
 

@@ -6,13 +6,17 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from tests.serving import stopped_servers
+
 
 def note_script_errors(context, errors):
-    """But for those of a Streamlit that is still starting when its test ends and stops the server."""
+    """But for those of a Streamlit that is still starting when its test stops the server."""
+    stopped_before = len(stopped_servers)
 
     def note(event):
         is_cut_off = re.search("not connected to a server|dynamically imported module: .*/static/js/", str(event.error))
-        errors.extend([] if is_cut_off else [str(event.error)])
+        if not (is_cut_off and len(stopped_servers) > stopped_before):
+            errors.append(str(event.error))
 
     context.on("weberror", note)
 

@@ -15,9 +15,10 @@ def editor(with_examples: bool) -> Markup:
     return join(h("div.editor", data_editor="Text to tokenize"), turns, reading, chat, examples)
 
 
-def panel(name: str, when: str = "result", element: str = "div") -> Markup:
+def panel(name: str, when: str = "result", element: str = "div", morphs: bool = False) -> Markup:
     """A place for the view's `panel_NAME`, filled again on each result, selection or focus."""
-    return h(element, data_panel=name, data_when=when, aria_live="polite" if when == "focus" else None)
+    live = "polite" if when == "focus" else None
+    return h(element, data_panel=name, data_when=when, data_morphs=morphs, aria_live=live)
 
 
 def beside_inspector(tools: Child, main: Child, below: Child = None, wide: bool = False) -> Markup:

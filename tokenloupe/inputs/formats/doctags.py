@@ -9,7 +9,8 @@ from tokenloupe.inputs.records import Context, Record
 
 TAG_NAMES = ("fcel", "ecel", "ched", "rhed", "corn", "srow", "lcel", "ucel", "xcel", "nl")
 CELL_TAG = re.compile(rf"<({'|'.join(TAG_NAMES)})\s*/?>")
-_CONTAINER = re.compile(r"<(/?)(otsl|chart|table|tabular|index)(?:\s[^<>]*)?(?<!/)>")
+_CONTAINER_NAMES = ("otsl", "chart", "table", "tabular", "index")
+_CONTAINER = re.compile(rf"<(/?)({'|'.join(_CONTAINER_NAMES)})(?:\s[^<>]*)?(?<!/)>")
 
 
 @dataclass
@@ -21,7 +22,9 @@ class _Table:
 
 def is_doctags(context: Context) -> bool:
     head = (context.head + context.next_line).lstrip()
-    wrapped = head.startswith("<") and _CONTAINER.search(head) and CELL_TAG.search(head)
+    # The search alone would stop at every tag of a long, bare table, and this is asked at every key.
+    is_likely = head.startswith("<") and any(name in head for name in _CONTAINER_NAMES)
+    wrapped = is_likely and _CONTAINER.search(head) and CELL_TAG.search(head)
     return bool(wrapped) or head.startswith(("<doctag>", "<doclang"))
 
 

@@ -35,7 +35,8 @@ _NEEDS_LINES = ";!#\0\t\v\f\x1c\x1d\x1e\x1f"
 
 
 def _content_lines(context: Context) -> list[str]:
-    return [line for line in map(str.strip, [*re.split("[\n\0\ufeff]", context.head), context.next_line]) if line]
+    lines = context.head.replace("\0", "\n").replace("\ufeff", "\n").split("\n")
+    return [line for line in map(str.strip, [*lines, context.next_line]) if line]
 
 
 def _reads_as_sequence(line: str) -> bool:

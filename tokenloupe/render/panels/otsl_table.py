@@ -45,13 +45,5 @@ def _cell(cell: Cell, selected: bool) -> Markup:
     classes = ".header" * (cell.tag in _HEADERS) + ".broken" * bool(cell.broken) + ".selected" * selected
     label = visible(shorten(cell.text, 24), keep_spaces=True) or h("small", _ARROWS.get(cell.tag, ""), cell.tag)
     rules = h("b", f" ✗ rule {', '.join(map(str, cell.broken))}") if cell.broken else None
-    button = h(
-        "button",
-        label,
-        rules,
-        type="button",
-        title=f"<{cell.tag}>",
-        data_select=cell.start,
-        data_key=f"cell {cell.start}",
-    )
+    button = h("button", label, rules, type="button", title=f"<{cell.tag}>", data_select=cell.start)
     return h(f"td{classes}", button, colspan=cell.columns, rowspan=cell.rows)

@@ -1,6 +1,7 @@
 // Panels are HTML that Python renders on request. Each kind of event has one request under way at most.
 
 import { setHtml } from "./dom.js";
+import { morph } from "./morph.js";
 
 export class Panels {
   #busy = new Set();
@@ -54,7 +55,8 @@ export class Panels {
     for (const node of nodes) {
       const html = filled[node.dataset.panel];
       if (typeof html !== "string") continue;
-      setHtml(node, html);
+      if (!("morphs" in node.dataset)) setHtml(node, html);
+      else if (node.shownHtml !== html) morph(Object.assign(node, { shownHtml: html }), html);
       this.onFilled(node);
     }
     if (this.#again.delete(when)) this.refresh(when);

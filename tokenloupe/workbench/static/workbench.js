@@ -7,6 +7,7 @@
 //   data-part             HTML that follows the workspace
 //   data-slot             HTML that comes with each scene
 //   data-panel            HTML that is fetched when data-when says so
+//   data-morphs           a large panel, which is changed in place
 //   data-section          something that can be folded away
 //   data-command          a button handled here
 //   data-copy             a button that copies a panel's text

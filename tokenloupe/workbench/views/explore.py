@@ -75,7 +75,9 @@ class ExploreView(View):
         )
         table = h("div.lines", token_lines.header(), data_lines="lines", role="table", aria_label="Tokens")
         below = (
-            parts.section("The table", parts.panel("table", "selection")) if about.view == "otsl" else None,
+            parts.section("The table", parts.panel("table", "selection", morphs=True))
+            if about.view == "otsl"
+            else None,
             parts.section("Decoded text", parts.panel("decoded"), opened=self.in_lesson, hint="round_trip"),
             parts.section("Token table", table),
             parts.section("Decode ids", parts.ids_to_decode(_IDS_HINT), opened=False),
