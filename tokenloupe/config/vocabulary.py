@@ -15,20 +15,26 @@ BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 """The token that byte fallback writes for each byte."""
 UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 """The bytes that can occur in UTF-8."""
-_CHARACTER_BYTES = {character: byte for byte, character in BYTE_CHARACTERS.items()}
+# To Latin-1, which a character that is not of the alphabet must not be or become.
+_AS_LATIN_1 = dict.fromkeys(_MOVED, 0xFFFD) | {ord(character): byte for byte, character in BYTE_CHARACTERS.items()}
 _UNDECODED = re.compile("[\udc80-\udcff]+")
 
 
 def spelled_bytes(spelling: str) -> bytes | None:
     """The bytes that a byte-level token stands for, or None if it is not spelled in that alphabet."""
-    known = all(character in _CHARACTER_BYTES for character in spelling)
-    return bytes(map(_CHARACTER_BYTES.__getitem__, spelling)) if known else None
+    try:
+        return spelling.translate(_AS_LATIN_1).encode("latin-1")
+    except UnicodeEncodeError:
+        return None
 
 
 def readable_bytes(spelling: str) -> str:
     """What a byte-level token means: ï¼ĳ is １, and part of a character is written as bytes, ‹EF BC›."""
-    if (meant := spelled_bytes(spelling)) is None:
-        return spelling
+    return spelling if (meant := spelled_bytes(spelling)) is None else as_text(meant)
+
+
+def as_text(meant: bytes) -> str:
+    """With part of a character written as its bytes."""
     return _UNDECODED.sub(
         lambda match: "‹" + match[0].encode(errors="surrogateescape").hex(" ").upper() + "›",
         meant.decode(errors="surrogateescape"),

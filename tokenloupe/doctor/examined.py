@@ -9,6 +9,7 @@ from tokenloupe.analysis.vocabulary.entries import Surfaces, entries_of, is_mark
 from tokenloupe.analysis.vocabulary.reach import Reach, ids_of_texts, reach_of
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.parsing import read_document
+from tokenloupe.config.releases import Need, release_needs
 from tokenloupe.config.source import Source
 from tokenloupe.config.steps import Json
 from tokenloupe.doctor.dialects import Format1, Format2
@@ -43,6 +44,16 @@ class Examined:
     @cached_property
     def claims(self) -> Claims:
         return Claims(self.original)
+
+    @cached_property
+    def release_needs(self) -> list[Need]:
+        """Of the file that others load, not one that was built or converted here."""
+        folder = self.folder
+        if folder.source.is_converted:
+            return []
+        if folder.source.reading != "transformers":
+            return list(release_needs(self.original))
+        return list(release_needs(folder.as_file.document)) if isinstance(folder.as_file, Loaded) else []
 
     @cached_property
     def normalized_alike(self) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """Tokens put together piece by piece, for when the library raises or its offsets are in doubt."""
 
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -128,8 +128,8 @@ def _outcomes(loaded: Loaded, pieces: Pieces, encoded: Encoded | None) -> tuple[
         lasts = np.searchsorted(encoded.pieces, pieces.encoded.pieces, "right").tolist()
         tokens = list(zip(encoded.ids.tolist(), encoded.spellings, strict=True))
         keys = [(*key, tuple(tokens[first:last])) for key, first, last in zip(keys, firsts, lasts, strict=True)]
-    numbers: dict[tuple, int] = {}
-    choice = np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.int64, len(keys))
+    numbers = dict(zip(dict.fromkeys(keys), count(), strict=False))
+    choice = np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
     return [_outcome(loaded, *key) for key in numbers], choice
 
 

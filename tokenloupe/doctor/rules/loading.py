@@ -10,10 +10,8 @@ import jsonpatch
 from tokenloupe.analysis.vocabulary.entries import missing_byte_tokens
 from tokenloupe.config.document import open_tokenizer
 from tokenloupe.config.load_errors import Unloadable
-from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.model_files import TOKENIZER_FILE
 from tokenloupe.config.refusal_causes import find_slips
-from tokenloupe.config.releases import release_needs
 from tokenloupe.config.slips import Repair
 from tokenloupe.config.steps import Json
 from tokenloupe.doctor.examined import Examined
@@ -81,13 +79,8 @@ def needs_newer_library(examined: Examined) -> Iterator[Finding]:
 
 
 def _release_findings(examined: Examined) -> Iterator[Finding]:
-    """About the file that others load, not one that was built or converted here."""
-    folder = examined.folder
-    is_built = folder.source.reading == "transformers"
-    if folder.source.is_converted or (is_built and not isinstance(folder.as_file, Loaded)):
-        return
-    own = folder.as_file.document if is_built and isinstance(folder.as_file, Loaded) else examined.original
-    for need in release_needs(own):
+    is_built = examined.folder.source.reading == "transformers"
+    for need in examined.release_needs:
         outcome = "refuses this file" if need.refused else "ignores that, and can give other ids"
         message = f"{need.clause}, so `tokenizers` before {need.release} {outcome}."
         fix = _as_fix(need.repair)
