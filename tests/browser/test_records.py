@@ -71,6 +71,13 @@ def test_the_otsl_table_is_linked_to_the_spans(visit):
     page.locator('[data-fate][data-start="6"]').click()
     expect(page.locator(".tl-grid .tl-selected")).to_have_text("ched")
 
+    editor(page).fill("<fcel><ecel><nl>" * 100)
+    last = page.locator(".tl-grid button").nth(199)
+    last.click()
+    expect(page.locator(".tl-grid tr:last-child .tl-selected")).to_have_text("ecel")
+    expect(last).to_be_in_viewport()
+    expect(last).to_be_focused()
+
 
 def test_field_colours_group_residues_by_chemistry(visit):
     page = type_over(visit(), "KRD")

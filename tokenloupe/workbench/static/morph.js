@@ -7,7 +7,8 @@ export function morph(node, html, isFresh = true) {
   morphChildren(node, template.content, isFresh);
 }
 
-const keyOf = (node) => `${node.nodeName} ${node.className ?? ""} ${fieldAction(node)}`.replace(" tl-selected", "");
+const classesOf = (node) => `${node.className ?? ""}`.replace(/ ?tl-selected/, "");
+const keyOf = (node) => `${node.nodeName} ${classesOf(node)} ${fieldAction(node)}`;
 const isField = (node) => ["INPUT", "TEXTAREA", "SELECT"].includes(node.nodeName);
 // A field that sets something else is another field.
 const fieldAction = (node) => (isField(node) ? node.dataset.action : "");
