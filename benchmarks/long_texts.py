@@ -3,6 +3,7 @@
 import statistics
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -55,8 +56,10 @@ def _measure(browser: Browser, source: Source, make: Callable[[int, int], str]) 
             static = median(lambda index: static_page(browser, lambda: spans(uncut, texts[index])), _REPEATS)
             report_faster(f"Paste 100,000, {name}", statistics.median(map(pasted, texts)), "static page", static, 4)
             texts = [whole_tokens(make(_SIZE, seed)) for seed in range(_REPEATS)]
-            bare = median(lambda index: seconds(lambda: library.encode(texts[index])), _REPEATS)
-            report_faster(f"Paste 1,000,000, {name}", statistics.median(map(pasted, texts)), "bare `encode`", bare, 1.5)
+            # In turns, a change in the machine's speed falls on both alike.
+            turns = [(seconds(partial(library.encode, text)), pasted(text)) for text in texts]
+            bare, ours = map(statistics.median, zip(*turns, strict=True))
+            report_faster(f"Paste 1,000,000, {name}", ours, "bare `encode`", bare, 1.5)
             _type(page, psutil.Process(server.process.pid), name, len(texts[-1]), short)
             page.context.close()
 

@@ -33,18 +33,19 @@ class Lists:
         starts, ends = self._bounds[:-1], self._bounds[1:]
         total = sum(int((ends.take(some) - starts.take(some)).sum()) for some in _in_blocks(stretches))
         gathered = {name: np.empty((total, *old.shape[1:]), old.dtype) for name, old in self._columns.items()}
-        at = 0
+        at, distinct_shifts = 0, {id(shift): shift for shift in shifts.values()}
         for block in blocks(len(stretches) if total else 0):
             some = stretches[block].astype(np.intp)
             rows, owners = _rows_and_owners(starts.take(some), ends.take(some))
+            # Several columns have the same shift.
+            by_row = {key: shift[block].astype(np.int32).take(owners) for key, shift in distinct_shifts.items()}
             for name, column in gathered.items():
                 part = column[at : at + len(rows)]
                 # With any other mode, the result goes through a buffer.
                 self._columns[name].take(rows, axis=0, out=part, mode="clip")
                 if name in shifts:
-                    shift = shifts[name][block].astype(part.dtype).take(owners)
                     for values in np.atleast_2d(part.T):
-                        values += shift
+                        values += by_row[id(shifts[name])]
             at += len(rows)
         return gathered
 

@@ -121,10 +121,11 @@ class View:
         text = self.shown.text
         head = text[:_PREVIEW_CHARACTERS]
         previews = [_attempt(encode, source, head, self.options) for source in self.sources]
+        futures = self._futures()
         waiting = {"summary": h("span.muted", f"Reading {len(text):,} characters…")}
         scene = self.scene(Outcome.of(Canvas(head), previews), parameters)
         yield scene | {"complete": False, "slots": waiting, "preview": True}
-        yield from self._results(self._futures(), parameters)
+        yield from self._results(futures, parameters)
 
     def _results(self, futures: list[Future[Encoded]], parameters: Parameters) -> Iterator[Scene]:
         canvas = self.outcome.canvas if self.outcome else self._canvas()
