@@ -112,7 +112,8 @@ def distinct_slices(values: Array, bounds: Array, kinds: Array) -> tuple[Array, 
 
 
 def _distinct_bytes(words: Array, at: Array, sizes: Array, kinds: Array) -> tuple[Array, Array]:
-    own, is_wide = np.arange(len(at)), sizes.max() >= 8
+    # Longer ones stand for themselves, whatever their keys.
+    own, is_wide = np.arange(len(at)), ((sizes >= 8) & (sizes < 16)).any()
     # The last byte of the last word is left for the size and the kind.
     tag = (np.minimum(sizes, 16) << 1 | kinds).view(np.uint64) << 56
     keys = [words[at] & _LOW_BYTES.take(sizes, mode="clip")]

@@ -83,6 +83,7 @@ def _store(loaded: Loaded, memory: Memory, traced: Traced, bounds: Array, leads:
         widths = np.diff(tokens.spellings.bounds)[rows]
         columns |= {"offsets": offsets, "words": words.astype(np.int32), "widths": widths}
         strings = {"spelled": _strings(tokens.spellings.joined, tokens.spellings.bounds, rows, counts)}
+        verbatim = strings["spelled"] == np.array(slices(trace.text, starts, bounds[1:]), object)
         if normalized := traced.normalized:
             rows, owners = own(normalized.origins)
             sizes = np.bincount(owners, minlength=count)
@@ -90,7 +91,8 @@ def _store(loaded: Loaded, memory: Memory, traced: Traced, bounds: Array, leads:
             memory.rewrites.put(first, sizes, places=places)
             strings["normalized"] = _strings(normalized.text, np.arange(len(normalized.text) + 1), rows, sizes)
             changed |= sizes > lengths
-        memory.facts.put(first, np.ones(count, np.int64), pieces=pieces.astype(np.int32), changed=changed, **strings)
+        facts = {"pieces": pieces.astype(np.int32), "changed": changed, "verbatim": verbatim}
+        memory.facts.put(first, np.ones(count, np.int64), **facts, **strings)
     memory.tokens.put(first, counts, **columns)
 
 

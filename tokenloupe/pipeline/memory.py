@@ -49,6 +49,10 @@ class Lists:
             at += len(rows)
         return gathered
 
+    def with_rows(self, stretches: Array) -> Array:
+        """The places of those whose lists are not empty."""
+        return np.flatnonzero(looked_up(self._bounds[1:] > self._bounds[:-1], stretches))
+
     def take(self, name: str, stretches: Array) -> Array:
         """Where each list has one row, as with the next two."""
         return looked_up(self._columns[name], stretches)

@@ -47,9 +47,12 @@ def find_spans(trace: Trace, continues: Array | None = None) -> Spans:
         order = np.argsort(token_starts, kind="stable").astype(np.int32)
         token_starts, token_ends = token_starts[order], np.maximum.accumulate(token_ends[order])
     fates = looked_up(trace.fates, starts)
-    first = _count_below(token_ends, starts, itself=True)
-    counts = _count_below(token_starts, bounds[1:], itself=False)
-    counts -= first
+    if np.array_equal(token_starts, starts) and np.array_equal(token_ends, bounds[1:]):
+        first, counts = np.arange(len(starts), dtype=np.int32), np.ones(len(starts), np.int32)
+    else:
+        first = _count_below(token_ends, starts, itself=True)
+        counts = _count_below(token_starts, bounds[1:], itself=False)
+        counts -= first
     counts *= fates < Fate.LOST.value
     rewritten = np.zeros(len(starts), bool)
     rewritten[bounds.searchsorted(np.flatnonzero(trace.rewritten_by != NO_STEP).astype(np.int32), "right") - 1] = True

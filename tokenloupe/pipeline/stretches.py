@@ -116,6 +116,8 @@ def _numbered(
 def _gather(memory: Memory, text: str, starts: Array, numbers: Array, tokens: dict[str, Array]) -> Trace:
     fates = np.zeros(len(text), np.uint8)
     removed_by, rewritten_by = (np.full(len(text), NO_STEP, np.int16) for _ in range(2))
+    if len(marked := memory.runs.with_rows(numbers)) < len(numbers):
+        numbers, starts = numbers.take(marked), starts.take(marked)
     for block in blocks(len(numbers)):
         runs = memory.runs.gather(numbers[block], places=starts[block])
         for name, column in (("fates", fates), ("removed_by", removed_by), ("rewritten_by", rewritten_by)):
@@ -136,7 +138,8 @@ def _gather_in_full(
     trace = _gather(memory, text, starts, numbers, tokens)
     bounds = np.zeros(len(trace.tokens) + 1, np.int32)
     np.cumsum(tokens["widths"], out=bounds[1:])
-    spellings = Strings(memory.facts.join("spelled", numbers), bounds)
+    is_verbatim = bounds[-1] == len(text) and memory.facts.take("verbatim", numbers).all()
+    spellings = Strings(text if is_verbatim else memory.facts.join("spelled", numbers), bounds)
 
     rewrites = None
     if loaded.description.stage("normalizer") and memory.facts.take("changed", numbers).any():
