@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 
 from tokenloupe.analysis.corpus.length_rules import LengthRules
-from tokenloupe.arrays import Array, Strings, blocks, bounds_of, run_bounds
+from tokenloupe.arrays import Array, Strings, bounds_of, run_bounds
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.vocabulary import model_entries
 from tokenloupe.pipeline.cut_rules import splits_by_class
@@ -17,6 +17,7 @@ from tokenloupe.pipeline.trace import Fate
 from tokenloupe.text import code_points
 
 _ASCII = "".join(map(chr, range(128)))
+_COUNTED_AT_ONCE = 1 << 19
 
 
 def lookup_table(loaded: Loaded) -> LookupTable | None:
@@ -39,6 +40,15 @@ def _is_per_character(loaded: Loaded) -> bool:
         and not (loaded.document["model"]["merges"] or description.affixed)
         and not (model["ignore_merges"] or model["byte_fallback"] or model["fuse_unk"])
     )
+
+
+def _ascii_counts(data: bytes) -> Array:
+    """Counting two characters at a time takes half as long."""
+    pairs = np.bincount(np.frombuffer(data, np.uint16, len(data) // 2), minlength=128 * 256).reshape(128, 256)
+    counts = pairs.sum(axis=0)[:128] + pairs.sum(axis=1)
+    if len(data) % 2:
+        counts[data[-1]] += 1
+    return counts
 
 
 class LookupTable:
@@ -73,10 +83,10 @@ class LookupTable:
     def count(self, texts: Strings, length_rules: LengthRules) -> tuple[Array, Array, Counter[int]]:
         """Each character's fate, each record's number of tokens, and each id's number of uses."""
         uses, fates = np.zeros(128, np.int64), np.empty(len(texts.joined), np.uint8)
-        for block in blocks(len(fates)):
-            data = texts.joined[block].encode("ascii")
-            uses += np.bincount(np.frombuffer(data, np.uint8), minlength=128)
-            fates[block] = np.frombuffer(data.translate(self._fates), np.uint8)
+        for start in range(0, len(fates), _COUNTED_AT_ONCE):
+            data = texts.joined[start : start + _COUNTED_AT_ONCE].encode("ascii")
+            uses += _ascii_counts(data)
+            fates[start : start + len(data)] = np.frombuffer(data.translate(self._fates), np.uint8)
 
         bounds = run_bounds(fates, texts.bounds)
         run_fates = fates[bounds[:-1]]

@@ -82,18 +82,22 @@ def read_fasta(file: TextIO, context: Context) -> Iterator[Record]:
         context.remarks.append(
             f"{counted(start, 'line')} before the first header, from {quoted(before[0])}, is not sequence."
         )
-    title, parts = "(no header)" if before[start:] else None, before[start:]
+    title, parts = "(no header)" if before[start:] else None, [_unwrapped("".join(before[start:]))]
     number = 0
     # The last mark ends the last record.
     for block in chain(map(str.rstrip, header), _blocks(file), [">"]):
         continued, *entries = ("\n" + block).split("\n>")
-        parts.append(continued)
+        parts.append(_unwrapped(continued))
         for entry in entries:
             if title is not None:
                 number += 1
-                yield Record(title.strip() or f"record {number}", "".join(parts).replace("\n", "").replace(" ", ""))
+                yield Record(title.strip() or f"record {number}", "".join(parts))
             title, _, sequence = entry.partition("\n")
-            parts = [sequence]
+            parts = [_unwrapped(sequence)]
+
+
+def _unwrapped(lines: str) -> str:
+    return lines.replace("\n", "").replace(" ", "")
 
 
 def _blocks(file: TextIO) -> Iterator[str]:
