@@ -12,9 +12,9 @@ _BLOCK = 1 << 15
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-def blocks(count: int) -> Iterator[slice]:
+def blocks(count: int, size: int = _BLOCK) -> Iterator[slice]:
     """For working through long columns. Small temporaries stay in the cache, and need no new pages of memory."""
-    return (slice(start, start + _BLOCK) for start in range(0, count, _BLOCK))
+    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def looked_up(table: Array, keys: Array) -> Array:

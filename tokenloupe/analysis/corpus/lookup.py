@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 
 from tokenloupe.analysis.corpus.length_rules import LengthRules
-from tokenloupe.arrays import Array, Strings, bounds_of, run_bounds
+from tokenloupe.arrays import Array, Strings, blocks, bounds_of, run_bounds
 from tokenloupe.config.loaded import Loaded
 from tokenloupe.config.vocabulary import model_entries
 from tokenloupe.pipeline.cut_rules import splits_by_class
@@ -83,10 +83,10 @@ class LookupTable:
     def count(self, texts: Strings, length_rules: LengthRules) -> tuple[Array, Array, Counter[int]]:
         """Each character's fate, each record's number of tokens, and each id's number of uses."""
         uses, fates = np.zeros(128, np.int64), np.empty(len(texts.joined), np.uint8)
-        for start in range(0, len(fates), _COUNTED_AT_ONCE):
-            data = texts.joined[start : start + _COUNTED_AT_ONCE].encode("ascii")
+        for block in blocks(len(fates), _COUNTED_AT_ONCE):
+            data = texts.joined[block].encode("ascii")
             uses += _ascii_counts(data)
-            fates[start : start + len(data)] = np.frombuffer(data.translate(self._fates), np.uint8)
+            fates[block] = np.frombuffer(data.translate(self._fates), np.uint8)
 
         bounds = run_bounds(fates, texts.bounds)
         run_fates = fates[bounds[:-1]]
