@@ -70,6 +70,7 @@ def _watch(name: str, was_long: bool, partial_html: Callable[[Any], Child] | Non
     job = tab.jobs.get(name) if tab else None
     if job is None or job.future.done() or (job.seconds > _LONG_JOB_SECONDS) != was_long:
         st.rerun()
+    # A copy, since the job goes on between drawing the label and the figures.
     progress = replace(job.progress)
     st.progress(progress.share, progress.label)
     if partial_html and progress.partial:

@@ -22,6 +22,7 @@ _CORES = min(os.process_cpu_count() or 1, 8)
 _MOST_WORKERS = _CORES + 4
 # Waiting this long for a busy worker beats starting another, or loading a large file again. A longer call is slow.
 _PATIENCE_SECONDS = 0.1
+# A younger worker may still be importing, and so does not count as held up.
 _START_SECONDS = 1.0
 # From then on a call gives way to those that have to wait.
 _LONG_CALL_SECONDS = 2.0
